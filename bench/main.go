@@ -1,0 +1,101 @@
+//go:build linux
+
+// Command bench times every library kernel on gridemu and on its peers, in one
+// run, checks that they agree, and prints the ratios. docs/performance.md says
+// how to install the peers.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"regexp"
+	"slices"
+	"text/tabwriter"
+
+	"github.com/klauspost/cpuid/v2"
+
+	"github.com/gridemu/gridemu/kernels"
+)
+
+func main() {
+	log.SetFlags(0)
+	only := flag.String("kernels", "", "time only the kernels that match this `pattern`")
+	who := flag.String("contenders", "", "time only the contenders that match this `pattern`")
+	child := flag.String("as-peer", "", "internal: time one `kernel` on this process's OpenCL platform")
+	size := flag.Int("size", 0, "internal: the size for -as-peer")
+	flag.Parse()
+
+	ctx := context.Background()
+	if *child != "" {
+		if err := runAsPeer(*child, *size); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
+	entries := slices.DeleteFunc(kernels.Library(), func(e kernels.Entry) bool {
+		return !regexp.MustCompile(*only).MatchString(e.Name) || workloads[e.Name].power == 0
+	})
+	field := slices.DeleteFunc(contenders(flag.Args()), func(c contender) bool { return !regexp.MustCompile(*who).MatchString(c.name) })
+
+	times := map[string][]float64{} // ns per unit of work, by contender and then kernel
+	for _, entry := range entries {
+		for _, c := range field {
+			ns, err := c.measure(ctx, entry)
+			if err != nil {
+				log.Fatalf("%s on %s: %v", entry.Name, c.name, err)
+			}
+			log.Printf("%s on %s: %.4g ns", entry.Name, c.name, ns)
+			times[c.name] = append(times[c.name], ns)
+		}
+	}
+	printTables(entries, field, times)
+}
+
+// ratios are the pairs that the project's goals compare: the peer, then gridemu.
+var ratios = [][2]string{
+	{"oclgrind", "native"},
+	{"oclgrind-checked", "native-checked"},
+}
+
+func printTables(entries []kernels.Entry, field []contender, times map[string][]float64) {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
+	row := func(name string, values []float64, digits int) {
+		fmt.Fprint(table, name, "\t")
+		logs := 0.0
+		for _, v := range values {
+			fmt.Fprint(table, significant(v, digits), "\t")
+			logs += math.Log(v)
+		}
+		fmt.Fprint(table, significant(math.Exp(logs/float64(len(values))), digits), "\t\n")
+	}
+	fmt.Printf("\n%s, %d cores\n", cpuid.CPU.BrandName, cpuid.CPU.LogicalCores)
+	fmt.Fprint(table, "ns per unit of work\t")
+	for _, entry := range entries {
+		fmt.Fprint(table, entry.Name, "\t")
+	}
+	fmt.Fprint(table, "geomean\t\n")
+	for _, c := range field {
+		row(c.name, times[c.name], 3)
+	}
+	for _, pair := range ratios {
+		peer, ours := times[pair[0]], times[pair[1]]
+		if peer == nil || ours == nil {
+			continue
+		}
+		quotients := make([]float64, len(peer))
+		for i := range peer {
+			quotients[i] = peer[i] / ours[i]
+		}
+		row(pair[0]+" / "+pair[1], quotients, 2)
+	}
+	table.Flush()
+}
+
+// significant prints v with no exponent and at least the given digits.
+func significant(v float64, digits int) string {
+	return fmt.Sprintf("%.*f", max(0, digits-1-int(math.Floor(math.Log10(v)))), v)
+}

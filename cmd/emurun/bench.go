@@ -1,0 +1,30 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/gridemu/gridemu/internal/timing"
+)
+
+type benchCommand struct {
+	launchFlags
+	resultFlags
+	Runs uint `group:"Execution" placeholder:"N" help:"Launches to time. By default, as many as fit in a second, and at least 3."`
+}
+
+func (c *benchCommand) Run(ctx context.Context, out console) error {
+	return c.launchFlags.carryOut(ctx, out, c.resultFlags, func(ctx context.Context, l *launch) (*outcome, error) {
+		fresh := l.job.Clone() // so that every launch starts from the same data
+		o, err := newOutcome(l.job.Run(ctx, l.executor))
+		if err != nil || !o.OK {
+			return o, err
+		}
+		median, runs, err := timing.Median(int(c.Runs), func() (time.Duration, error) {
+			job := fresh.Clone()
+			return timing.Of(func() error { _, err := job.Run(ctx, l.executor); return err })
+		})
+		o.Seconds, o.Runs = median.Seconds(), runs
+		return o, err
+	})
+}

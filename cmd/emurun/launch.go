@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/jobdata"
+	"github.com/gridemu/gridemu/internal/words"
+	"github.com/gridemu/gridemu/kernels"
+)
+
+// launchFlags describe a launch, for every command that makes one.
+type launchFlags struct {
+	Kernel string `arg:"" help:"A library kernel's name."`
+
+	Global   grid.WorkDimensions `group:"Range" placeholder:"48x48" xor:"size" help:"Work-items on each axis. A library kernel covers its data by default."`
+	Local    grid.WorkDimensions `group:"Range" placeholder:"16x16" xor:"group" help:"Work-items in a work-group."`
+	Grid     grid.WorkDimensions `group:"Range" placeholder:"3x3" xor:"size" help:"Work-groups on each axis, as in CUDA."`
+	Block    grid.WorkDimensions `group:"Range" placeholder:"16x16" xor:"group" help:"CUDA's name for --local."`
+	Offset   []int               `group:"Range" placeholder:"X,Y,Z" help:"Added to every global id."`
+	SubGroup int                 `group:"Range" placeholder:"32" help:"Width of a sub-group: a power of two up to 64."`
+
+	In   []string `group:"Data" placeholder:"FILE.npz" sep:"none" help:"Arguments by name; 0-d arrays are scalars."`
+	Arg  []string `group:"Data" placeholder:"NAME=VALUE" sep:"none" help:"One argument: 1000, 1,2,3, x.npy, random:4096, zeros:4096, iota:4096 or empty:4096."`
+	Size int      `group:"Data" placeholder:"N" help:"The size of the example that a library kernel runs when given no data."`
+
+	Executor string        `group:"Execution" default:"reference" help:"reference or native."`
+	Seed     uint64        `group:"Execution" placeholder:"N" help:"Pick another legal schedule."`
+	NoCheck  bool          `group:"Execution" help:"Turn off the checks that watch every memory access."`
+	MaxSteps int           `group:"Execution" placeholder:"N" help:"Steps that a work-group may take without progress."`
+	Timeout  time.Duration `group:"Execution" placeholder:"10s" help:"Stop after this long."`
+}
+
+// launch is a job that is ready to run.
+type launch struct {
+	job      *emu.Job
+	data     *jobdata.Data
+	executor emu.Executor
+}
+
+func (f *launchFlags) prepare() (*launch, error) {
+	executor, err := f.executor()
+	if err != nil {
+		return nil, err
+	}
+	entry, err := findEntry(f.Kernel)
+	if err != nil {
+		return nil, err
+	}
+	l := &launch{job: &emu.Job{Kernel: entry.Kernel()}, executor: executor}
+	if l.data, err = jobdata.For(l.job.Kernel); err != nil {
+		return nil, err
+	}
+	if len(f.In)+len(f.Arg) == 0 {
+		l.job, err = entry.Example(cmp.Or(f.Size, entry.Small))
+	} else if l.job.Args, err = f.args(l.data); err == nil {
+		l.job.Range = entry.Cover(l.data.Int)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if l.job.Range, err = f.ndRange(l.job.Range); err != nil {
+		return nil, err
+	}
+	l.job.Settings = emu.Settings{NoCheck: f.NoCheck, MaxSteps: f.MaxSteps}
+	return l, l.job.Validate()
+}
+
+func (f *launchFlags) executor() (emu.Executor, error) {
+	if f.Executor != "reference" && f.Executor != "native" {
+		return nil, fmt.Errorf("there is no executor %q: choose reference or native", f.Executor)
+	}
+	return emu.Reference{Native: f.Executor == "native", Seed: f.Seed}, nil
+}
+
+func findEntry(name string) (kernels.Entry, error) {
+	var names []string
+	for _, entry := range kernels.Library() {
+		if words.Fold(entry.Name) == words.Fold(name) {
+			return entry, nil
+		}
+		names = append(names, entry.Name)
+	}
+	return kernels.Entry{}, fmt.Errorf("there is no kernel %q: the library has %s", name, words.List(names, "and"))
+}
+
+func (f *launchFlags) args(data *jobdata.Data) ([]emu.Arg, error) {
+	if f.Size != 0 {
+		return nil, errors.New("--size is for the built-in example, and cannot go with --in or --arg")
+	}
+	for _, path := range f.In {
+		if err := data.Load(path); err != nil {
+			return nil, err
+		}
+	}
+	for _, arg := range f.Arg {
+		if err := data.Set(arg); err != nil {
+			return nil, fmt.Errorf("--arg: %w", err)
+		}
+	}
+	return data.Args()
+}
+
+// ndRange returns r with what the flags change in it.
+func (f *launchFlags) ndRange(r grid.NDRange) (_ grid.NDRange, err error) {
+	r.Global, r.Local = cmp.Or(f.Global, r.Global), cmp.Or(f.Local, f.Block, r.Local)
+	if f.Grid != (grid.WorkDimensions{}) {
+		if r, err = grid.Blocks(f.Grid, r.Local); err != nil {
+			return r, err
+		}
+	}
+	if copy(r.Offset[:], f.Offset) < len(f.Offset) {
+		return r, fmt.Errorf("--offset has %d axes, but there are only three", len(f.Offset))
+	}
+	r.SubGroup = f.SubGroup
+	return r, nil
+}
+
+// limit applies --timeout.
+func (f *launchFlags) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if f.Timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, f.Timeout, fmt.Errorf("--timeout %v has passed", f.Timeout))
+}

@@ -1,0 +1,89 @@
+// Command emurun runs GPU kernels on the CPU, and compares their results with a GPU's.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+
+	"github.com/alecthomas/kong"
+)
+
+// The exit statuses other than 0.
+const (
+	exitFailed  = 1 // an error finding or a mismatch
+	exitRefused = 2 // the request could not be carried out
+)
+
+// errFailed is a command's result when it has printed an error finding or a mismatch.
+var errFailed = errors.New("the kernel failed")
+
+type commandLine struct {
+	JSON bool `help:"Print one JSON object."`
+
+	List  listCommand  `cmd:"" help:"List the library's kernels."`
+	Run   runCommand   `cmd:"" help:"Run a kernel, and print its findings and results."`
+	Bench benchCommand `cmd:"" help:"Print the median time of a launch with its data in place."`
+}
+
+// console is where a command prints.
+type console struct {
+	io.Writer
+	json bool
+}
+
+// result is what a command prints: as JSON, or as its own text.
+type result interface{ print(io.Writer) }
+
+func (c console) show(r result) error {
+	if !c.json {
+		r.print(c)
+		return nil
+	}
+	encoder := json.NewEncoder(c)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(r)
+}
+
+// refusal is the result of a request that could not be carried out.
+type refusal struct {
+	OK    bool   `json:"ok"`
+	Error string `json:"error"`
+}
+
+func (refusal) print(io.Writer) {} // it is already on standard error
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	os.Exit(run(ctx, os.Args[1:]))
+}
+
+func run(ctx context.Context, args []string) int {
+	var line commandLine
+	parser := kong.Must(&line, kong.Name("emurun"), kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Description("Runs GPU kernels on the CPU, bit for bit. It exits with 0 if all is well, "+
+			"1 for an error finding or a mismatch, and 2 if the request could not be carried out."))
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	out := console{os.Stdout, line.JSON || err != nil && slices.Contains(args, "--json")}
+	if err == nil {
+		err = command.Run(out)
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFailed):
+		return exitFailed
+	}
+	fmt.Fprintln(os.Stderr, "emurun:", err)
+	_ = out.show(refusal{Error: err.Error()})
+	return exitRefused
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/array"
+	"github.com/gridemu/gridemu/internal/compare"
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// outcome is the result of a launch.
+type outcome struct {
+	OK       bool                `json:"ok"`
+	Kernel   string              `json:"kernel"`
+	Executor string              `json:"executor"`
+	Global   grid.WorkDimensions `json:"global"`
+	Local    grid.WorkDimensions `json:"local"`
+	Seconds  float64             `json:"seconds"`
+	Runs     int                 `json:"runs,omitempty"` // that Seconds is the median of
+	Findings []emu.Finding       `json:"findings"`
+	Compared *int                `json:"compared,omitempty"`
+	Mismatch *mismatch           `json:"mismatch,omitempty"`
+
+	buffers []*array.Array
+}
+
+type mismatch struct {
+	Count   int                 `json:"count"`
+	MaxULP  uint64              `json:"max_ulp"`
+	Buffers []*compare.Mismatch `json:"buffers"`
+}
+
+// newOutcome takes the results of a launch. A bug in the kernel is an outcome,
+// and any other error is returned.
+func newOutcome(report *emu.Report, err error) (*outcome, error) {
+	if _, isBug := err.(*emu.KernelError); err != nil && !isBug { //nolint:errorlint // wrapped, it comes with another error
+		return nil, err
+	}
+	return &outcome{
+		OK:       err == nil,
+		Executor: report.Executor,
+		Global:   report.Range.Global,
+		Local:    report.Range.Local,
+		Seconds:  report.Elapsed.Seconds(),
+		Findings: append([]emu.Finding{}, report.Findings...),
+	}, nil
+}
+
+func (o *outcome) addComparison(compared int, mismatches []*compare.Mismatch) {
+	if o.Compared = &compared; len(mismatches) == 0 {
+		return
+	}
+	o.OK, o.Mismatch = false, &mismatch{Buffers: mismatches}
+	for _, m := range mismatches {
+		o.Mismatch.Count += m.Count
+		o.Mismatch.MaxULP = max(o.Mismatch.MaxULP, m.Worst.ULP)
+	}
+}
+
+func (o *outcome) print(w io.Writer) {
+	for _, f := range o.Findings {
+		fmt.Fprintf(w, "%v\n\n", f)
+	}
+	items, _ := o.Global.TotalWorkItems()
+	groups, _ := grid.NDRange{Global: o.Global, Local: o.Local}.NumGroups().TotalWorkItems()
+	fmt.Fprintf(w, "%s: %s in %s, %s, ", o.Kernel, words.Count(items, "work-item"), words.Count(groups, "work-group"), o.Executor)
+	if o.Runs > 0 {
+		fmt.Fprintf(w, "%v (median of %s), %.1f ns per work-item\n", duration(o.Seconds), words.Count(o.Runs, "run"), o.Seconds*1e9/float64(items))
+	} else {
+		fmt.Fprintln(w, duration(o.Seconds))
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		for _, a := range o.buffers {
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", a.Name, a.Type(), preview(a))
+		}
+		table.Flush()
+	}
+	switch {
+	case o.Mismatch != nil:
+		for _, m := range o.Mismatch.Buffers {
+			fmt.Fprintln(w, m)
+		}
+	case o.Compared != nil:
+		fmt.Fprintf(w, "match: %s, bit for bit\n", words.Count(*o.Compared, "element"))
+	}
+}
+
+// duration keeps three digits.
+func duration(seconds float64) time.Duration {
+	d, unit := time.Duration(seconds*1e9), time.Nanosecond
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return d.Round(unit)
+}
+
+// preview returns all of a short array, and the ends of a long one.
+func preview(a *array.Array) string {
+	const short, head, tail = 16, 4, 2
+	var values []string
+	for i := 0; i < a.Len(); i++ {
+		if i == head && a.Len() > short {
+			values, i = append(values, "..."), a.Len()-tail
+		}
+		values = append(values, a.Kind.Format(a.At(i)))
+	}
+	return strings.Join(values, " ")
+}

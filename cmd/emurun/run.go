@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+
+	"github.com/gridemu/gridemu/internal/array"
+	"github.com/gridemu/gridemu/internal/jobdata"
+)
+
+type runCommand struct {
+	launchFlags
+	resultFlags
+}
+
+func (c *runCommand) Run(ctx context.Context, out console) error {
+	return c.launchFlags.carryOut(ctx, out, c.resultFlags, func(ctx context.Context, l *launch) (*outcome, error) {
+		return newOutcome(l.job.Run(ctx, l.executor))
+	})
+}
+
+// resultFlags say what to do with the buffers after a launch.
+type resultFlags struct {
+	Out    string `group:"Data" placeholder:"FILE.npz" help:"Save the buffers after the launch."`
+	Expect string `group:"Data" placeholder:"FILE.npz" help:"Compare with these results, bit for bit."`
+}
+
+// carryOut prepares a launch, has run run it, and deals with its results.
+func (f *launchFlags) carryOut(ctx context.Context, out console, results resultFlags, run func(context.Context, *launch) (*outcome, error)) error {
+	l, err := f.prepare()
+	if err != nil {
+		return err
+	}
+	var expected *jobdata.Expectation
+	if results.Expect != "" {
+		if expected, err = l.data.Expect(results.Expect, l.job.Args); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := f.limit(ctx)
+	defer cancel()
+	o, err := run(ctx, l)
+	if err != nil {
+		return err
+	}
+	o.Kernel = f.Kernel
+
+	if o.OK {
+		o.buffers = l.data.Buffers(l.job.Args)
+		if results.Out != "" {
+			if err := array.SaveNpz(results.Out, o.buffers); err != nil {
+				return err
+			}
+		}
+		if expected != nil {
+			o.addComparison(expected.Compare())
+		}
+	}
+	if err := out.show(o); err != nil || o.OK {
+		return err
+	}
+	return errFailed
+}

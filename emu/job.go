@@ -1,0 +1,117 @@
+package emu
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/memory"
+	"github.com/gridemu/gridemu/internal/native"
+)
+
+// Job is a launch without its Go types, as an [Executor] takes it.
+type Job struct {
+	Kernel *Kernel
+	Range  grid.NDRange
+	Args   []Arg // one for each of the kernel's Params
+	Settings
+}
+
+// NewJob returns the job that [Launch] would run. It shares the buffers in args.
+func NewJob[A any](kernel func(*Item, A), r grid.NDRange, args A, options ...Option) (*Job, error) {
+	k, err := KernelOf(kernel)
+	if err != nil {
+		return nil, err
+	}
+	job := &Job{Kernel: k, Range: r, Args: make([]Arg, len(k.Params))}
+	for i, p := range k.Params {
+		field := unsafe.Add(unsafe.Pointer(&args), p.field)
+		if !p.IsBuffer {
+			job.Args[i] = Arg{Param: p, ptr: field, len: 1}
+			continue
+		}
+		ref := *(*native.Ref)(field)
+		ptr, shadow, offset, ok := ref.Host(p.Type.Size())
+		if !ok {
+			return nil, fmt.Errorf("emu: %s is a buffer from inside a kernel, but must come from BufferOf or NewBuffer", p.Name)
+		}
+		job.Args[i] = Arg{p, ptr, ref.Len(), shadow, offset}
+	}
+	for _, option := range options {
+		option(&job.Settings)
+	}
+	return job, nil
+}
+
+// Validate reports why the job cannot be run.
+func (j *Job) Validate() error {
+	switch {
+	case j.Kernel == nil:
+		return errors.New("emu: the job has no kernel")
+	case len(j.Args) != len(j.Kernel.Params):
+		return fmt.Errorf("emu: %s takes %d arguments, but the job has %d", j.Kernel.Name, len(j.Kernel.Params), len(j.Args))
+	case j.MaxSteps < 0:
+		return fmt.Errorf("emu: the limit of %d steps is negative", j.MaxSteps)
+	}
+	for i, a := range j.Args {
+		if p := j.Kernel.Params[i]; a.Param != p || !p.IsBuffer && a.len != 1 {
+			return fmt.Errorf("emu: argument %d of the job was not made for %s's parameter %s", i, j.Kernel.Name, p.Name)
+		}
+	}
+	return j.Range.Validate()
+}
+
+// Run validates the job and runs it on e. Its results are those of [Launch].
+func (j *Job) Run(ctx context.Context, e Executor) (*Report, error) {
+	if e == nil {
+		return &Report{}, errors.New("emu: the executor is nil")
+	}
+	if err := j.Validate(); err != nil {
+		return &Report{}, err
+	}
+	report, err := e.Run(ctx, j)
+	if report == nil {
+		report = &Report{}
+	}
+	if err == nil {
+		err = report.Err()
+	}
+	return report, err
+}
+
+// Arg is the value of one parameter: a buffer, or a single plain value.
+type Arg struct {
+	Param
+	ptr    unsafe.Pointer
+	len    int
+	shadow *memory.Shadow
+	offset int // of the first element in shadow
+}
+
+// NewArg returns a value for p: n unwritten elements. n is 1 unless p is a buffer.
+func (p Param) NewArg(n int) Arg {
+	data := memory.Allocate(n * p.layout.Size)
+	return Arg{Param: p, ptr: unsafe.Pointer(unsafe.SliceData(data)), len: n, shadow: memory.NewShadow(n)}
+}
+
+// ArgOf returns a value for p over data, which must hold whole elements and be
+// aligned for them. It does not copy data.
+func (p Param) ArgOf(data []byte) (Arg, error) {
+	ptr := unsafe.Pointer(unsafe.SliceData(data))
+	if len(data)%p.layout.Size != 0 || len(data) > 0 && uintptr(ptr)%uintptr(p.Type.Align()) != 0 {
+		return Arg{}, fmt.Errorf("emu: the %d bytes for %s are not whole, aligned elements of type %v", len(data), p.Name, p.Type)
+	}
+	return Arg{Param: p, ptr: ptr, len: len(data) / p.layout.Size}, nil
+}
+
+// Len returns the number of elements.
+func (a Arg) Len() int { return a.len }
+
+// Bytes returns the memory of the elements, laid out as Go does. It may be
+// written, so as with [Buffer.Data] all elements count as written from then on.
+func (a Arg) Bytes() []byte {
+	a.shadow.Forget()
+	return unsafe.Slice((*byte)(a.ptr), a.len*a.layout.Size)
+}

@@ -1,0 +1,71 @@
+package emu
+
+import (
+	"strings"
+	"time"
+
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/finding"
+)
+
+// Report is what an executor says about a launch.
+type Report struct {
+	Executor string       // what ran the kernel
+	Range    grid.NDRange // with the executor's defaults filled in
+	Elapsed  time.Duration
+	Findings []Finding // in order of first occurrence
+}
+
+type (
+	// Finding is one bug, however many work-items hit it. It has a Kind and a
+	// Severity; the Count of its occurrences; and of the first one the Buffer and
+	// Index if any, the Sites and a Message. Its String reads like a compiler's error.
+	Finding = finding.Finding
+	// Site is a work-item at a line of source: it has a File and Line, the
+	// Global, Local and Group ids, and the Callers that led there.
+	Site = finding.Site
+	// Kind is a stable name for a class of bug.
+	Kind = finding.Kind
+	// Severity says whether a finding fails the launch.
+	Severity = finding.Severity
+)
+
+// SeverityError is the severity of a finding that fails the launch.
+const SeverityError = finding.Error
+
+// The kinds of finding.
+const (
+	OutOfBounds       = finding.OutOfBounds       // an index or slice outside its buffer
+	Uninitialized     = finding.Uninitialized     // a read of an element that nothing wrote
+	BarrierDivergence = finding.BarrierDivergence // a barrier that only part of a work-group reaches
+	SubGroup          = finding.SubGroup          // a collective that lacks a lane
+	NoProgress        = finding.NoProgress        // a wait or loop that does not end
+	Panic             = finding.Panic             // a panic, or a misuse of this package
+)
+
+// KernelError is the error of a launch that has error findings.
+type KernelError struct {
+	Findings []Finding
+}
+
+func (e *KernelError) Error() string {
+	texts := make([]string, len(e.Findings))
+	for i, f := range e.Findings {
+		texts[i] = f.String()
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Err returns a [*KernelError] with the report's error findings, or nil.
+func (r *Report) Err() error {
+	var errs []Finding
+	for _, f := range r.Findings {
+		if f.Severity == SeverityError {
+			errs = append(errs, f)
+		}
+	}
+	if errs == nil {
+		return nil
+	}
+	return &KernelError{errs}
+}

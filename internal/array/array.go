@@ -1,0 +1,100 @@
+// Package array holds n-dimensional arrays of scalars, and reads and writes them
+// as NumPy's files.
+package array
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/memory"
+)
+
+// MaxBytes limits the size of one array.
+const MaxBytes = 16 << 30
+
+// Array is a named array in row-major order. One with no axes holds one scalar.
+type Array struct {
+	Name  string
+	Kind  dtype.Kind
+	Shape []int
+	Data  []byte // aligned, and in the host's byte order
+}
+
+// New returns an array of zeros.
+func New(name string, kind dtype.Kind, shape ...int) (*Array, error) {
+	size, err := SizeOf(kind.Size(), shape...)
+	if err != nil {
+		return nil, err
+	}
+	return &Array{name, kind, shape, memory.Allocate(size)}, nil
+}
+
+// SizeOf returns the bytes in an array of the given element size and shape, or
+// an error if that is past MaxBytes.
+func SizeOf(size int, shape ...int) (int, error) {
+	for _, n := range shape {
+		if n < 0 || n > 0 && size > MaxBytes/n {
+			return 0, fmt.Errorf("an array of shape %s is outside the limit of 0 to %d GiB", brackets(shape), MaxBytes>>30)
+		}
+		size *= n
+	}
+	return size, nil
+}
+
+// Len returns the number of scalars.
+func (a *Array) Len() int { return len(a.Data) / a.Kind.Size() }
+
+// At returns scalar i.
+func (a *Array) At(i int) uint64 { return a.Kind.Load(unsafe.Pointer(&a.Data[i*a.Kind.Size()])) }
+
+// Set makes x scalar i.
+func (a *Array) Set(i int, x uint64) { a.Kind.Store(unsafe.Pointer(&a.Data[i*a.Kind.Size()]), x) }
+
+// Coordinates returns the index of scalar i on each axis.
+func (a *Array) Coordinates(i int) []int {
+	at := make([]int, len(a.Shape))
+	for axis, n := range slices.Backward(a.Shape) {
+		at[axis], i = i%n, i/n
+	}
+	return at
+}
+
+// Label names scalar i, as in "c[3,17]".
+func (a *Array) Label(i int) string { return a.Name + brackets(a.Coordinates(i)) }
+
+// Type returns the kind and shape, as in "float32[48,48]".
+func (a *Array) Type() string { return a.Kind.String() + brackets(a.Shape) }
+
+func brackets(numbers []int) string {
+	if len(numbers) == 0 {
+		return ""
+	}
+	fields := make([]string, len(numbers))
+	for i, n := range numbers {
+		fields[i] = strconv.Itoa(n)
+	}
+	return "[" + strings.Join(fields, ",") + "]"
+}
+
+// As returns the array with scalars of another kind, if every value survives.
+func (a *Array) As(kind dtype.Kind) (*Array, error) {
+	if kind == a.Kind {
+		return a, nil
+	}
+	b, err := New(a.Name, kind, a.Shape...)
+	if err != nil {
+		return nil, err
+	}
+	for i := range a.Len() {
+		x, ok := kind.Exactly(a.Kind, a.At(i))
+		if !ok {
+			return nil, fmt.Errorf("%s is the %v %s, which %v cannot hold exactly", a.Label(i), a.Kind, a.Kind.Format(a.At(i)), kind)
+		}
+		b.Set(i, x)
+	}
+	return b, nil
+}

@@ -1,0 +1,95 @@
+package dtype
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/fp16"
+)
+
+// MaxScalars limits the scalars in one element or plain argument.
+const MaxScalars = 1 << 16
+
+// Layout is how a plain value lies in memory.
+type Layout struct {
+	Type      reflect.Type
+	Size      int
+	Scalars   []Scalar // in order of address
+	HasFloats bool     // some scalar is a float32 or float64
+}
+
+// Scalar is one number inside a plain value.
+type Scalar struct {
+	Kind   Kind
+	Offset int
+	Field  string // the struct fields that lead to it, as in ".Pos.X"
+}
+
+var layouts sync.Map // reflect.Type to *Layout
+
+// LayoutOf returns the layout of t, or says why t is not a plain type.
+func LayoutOf(t reflect.Type) (*Layout, error) {
+	if l, ok := layouts.Load(t); ok {
+		return l.(*Layout), nil
+	}
+	l := &Layout{Type: t, Size: int(t.Size())}
+	if err := l.add(t, 0, ""); err != nil {
+		return nil, err
+	}
+	if l.Size == 0 {
+		return nil, fmt.Errorf("%v holds no data", t)
+	}
+	shared, _ := layouts.LoadOrStore(t, l)
+	return shared.(*Layout), nil
+}
+
+var scalarKinds = map[reflect.Kind]Kind{
+	reflect.Bool: Bool, reflect.Float32: Float32, reflect.Float64: Float64,
+	reflect.Int8: Int8, reflect.Int16: Int16, reflect.Int32: Int32, reflect.Int64: Int64, reflect.Int: Int64,
+	reflect.Uint8: Uint8, reflect.Uint16: Uint16, reflect.Uint32: Uint32, reflect.Uint64: Uint64, reflect.Uint: Uint64,
+}
+
+func kindOf(t reflect.Type) Kind {
+	if t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[fp16.Half]()) {
+		return Half
+	}
+	return scalarKinds[t.Kind()]
+}
+
+func (l *Layout) add(t reflect.Type, offset int, field string) error {
+	switch kind := kindOf(t); {
+	case len(l.Scalars) == MaxScalars:
+		return fmt.Errorf("%v holds more than %d numbers", l.Type, MaxScalars)
+	case kind != 0:
+		l.Scalars = append(l.Scalars, Scalar{kind, offset, field})
+		l.HasFloats = l.HasFloats || kind == Float32 || kind == Float64
+	case t.Kind() == reflect.Array:
+		for i := range t.Len() {
+			if err := l.add(t.Elem(), offset+i*int(t.Elem().Size()), field); err != nil {
+				return err
+			}
+		}
+	case t.Kind() == reflect.Struct:
+		for f := range t.Fields() {
+			if err := l.add(f.Type, offset+int(f.Offset), field+"."+f.Name); err != nil {
+				return err
+			}
+		}
+	default:
+		return fmt.Errorf("%v is not a number, a bool, or an array or struct of them", t)
+	}
+	return nil
+}
+
+// Canonicalize makes each NaN in the value at p the one NaN.
+func (l *Layout) Canonicalize(p unsafe.Pointer) {
+	for i := range l.Scalars {
+		s := &l.Scalars[i]
+		at := unsafe.Add(p, s.Offset)
+		if x := s.Kind.Load(at); s.Kind.Canonical(x) != x {
+			s.Kind.Store(at, s.Kind.Canonical(x))
+		}
+	}
+}

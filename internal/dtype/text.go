@@ -1,0 +1,84 @@
+package dtype
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Format returns the shortest text that [Kind.Parse] reads back as x.
+func (k Kind) Format(x uint64) string {
+	switch {
+	case k == Bool:
+		return strconv.FormatBool(x != 0)
+	case k == Float64:
+		return strconv.FormatFloat(k.Float(x), 'g', -1, 64)
+	case k.IsFloat():
+		return strconv.FormatFloat(k.Float(x), 'g', -1, 32)
+	case k.IsSigned():
+		return strconv.FormatInt(int64(x), 10)
+	}
+	return strconv.FormatUint(x, 10)
+}
+
+// Parse reads a scalar. A float is rounded to the nearest; an integer is
+// decimal, or hexadecimal after 0x.
+func (k Kind) Parse(text string) (x uint64, err error) {
+	base := 10
+	if strings.Contains(strings.ToLower(text), "0x") {
+		base = 0
+	}
+	switch {
+	case k == Bool:
+		var b bool
+		if b, err = strconv.ParseBool(text); b {
+			x = 1
+		}
+	case k.IsFloat():
+		var f float64
+		f, err = strconv.ParseFloat(text, max(32, 8*k.Size()))
+		if x = k.Round(f); math.IsInf(k.Float(x), 0) && !math.IsInf(f, 0) {
+			err = strconv.ErrRange
+		}
+	case k.IsSigned():
+		var i int64
+		i, err = strconv.ParseInt(text, base, 8*k.Size())
+		x = uint64(i)
+	default:
+		x, err = strconv.ParseUint(text, base, 8*k.Size())
+	}
+	if errors.Is(err, strconv.ErrRange) {
+		return 0, fmt.Errorf("%s is out of range for %v", text, k)
+	} else if err != nil {
+		return 0, fmt.Errorf("%q is not a value of type %v", text, k)
+	}
+	return x, nil
+}
+
+// Exactly returns the scalar of kind k with the value of x, which is of kind
+// from, and whether there is one.
+func (k Kind) Exactly(from Kind, x uint64) (uint64, bool) {
+	f := from.Float(x)
+	if k.IsFloat() {
+		y := k.Round(f)
+		if from.IsFloat() {
+			return y, k.Float(y) == f || math.IsNaN(f)
+		}
+		back, ok := from.Exactly(k, y)
+		return y, ok && back == x
+	}
+	if from.IsFloat() {
+		if f != math.Trunc(f) || f < -1<<63 || f >= 1<<64 {
+			return 0, false
+		}
+		if x = uint64(math.Abs(f)); f < 0 {
+			x = -x
+		}
+	}
+	if k == Bool {
+		return x, x <= 1
+	}
+	return x, k.Wrap(x) == x && (f < 0) == (k.Float(x) < 0)
+}

@@ -1,0 +1,186 @@
+package jobdata
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/array"
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// Data collects the arguments of a kernel. Names match the kernel's fields
+// without regard to letter case and underscores. What comes later replaces what
+// came earlier.
+type Data struct {
+	kernel  *emu.Kernel
+	columns []*column
+}
+
+// For returns empty data for a kernel.
+func For(k *emu.Kernel) (*Data, error) {
+	columns, err := columnsOf(k)
+	return &Data{k, columns}, err
+}
+
+// match returns the columns that a name refers to: one, or all those of a parameter.
+func (d *Data) match(name string) ([]*column, error) {
+	for _, same := range []func(string) bool{
+		func(s string) bool { return s == name },
+		func(s string) bool { return words.Fold(s) == words.Fold(name) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool {
+			return !same(c.name) && !same(d.kernel.Params[c.param].Name)
+		})
+		if len(found) == 0 {
+			continue
+		}
+		if found[0].param != found[len(found)-1].param {
+			return nil, fmt.Errorf("%s could mean %s: spell it as the field is", name, words.List(names(found), "or"))
+		}
+		return found, nil
+	}
+	return nil, fmt.Errorf("%s has no argument %s: it takes %s", d.kernel.Name, name, words.List(names(d.columns), "and"))
+}
+
+// matchOne returns the column that an array's name refers to.
+func (d *Data) matchOne(name string) (*column, error) {
+	found, err := d.match(name)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) > 1 {
+		return nil, fmt.Errorf("%s is a struct: give %s each by itself", name, words.List(names(found), "and"))
+	}
+	return found[0], nil
+}
+
+func names(columns []*column) []string {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		list[i] = c.name
+	}
+	return list
+}
+
+// load returns the wanted arrays of a .npz file, and the column of each.
+func (d *Data) load(path string, wanted func(string) bool) ([]*array.Array, []*column, error) {
+	arrays, err := array.LoadNpz(path, wanted)
+	if err != nil {
+		return nil, nil, err
+	}
+	var columns []*column
+	for _, a := range arrays {
+		c, err := d.matchOne(a.Name)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", path, err)
+		}
+		if i := slices.Index(columns, c); i >= 0 {
+			return nil, nil, fmt.Errorf("%s: both %s and %s are arrays for %s", path, arrays[i].Name, a.Name, c.name)
+		}
+		columns = append(columns, c)
+	}
+	if len(arrays) == 0 {
+		return nil, nil, fmt.Errorf("%s has no array for any of %s", path, words.List(names(d.columns), "or"))
+	}
+	return arrays, columns, nil
+}
+
+// Load takes arguments from a .npz file, and passes over its other arrays.
+func (d *Data) Load(path string) error {
+	arrays, columns, err := d.load(path, func(name string) bool {
+		return slices.ContainsFunc(d.columns, func(c *column) bool { return words.Fold(c.name) == words.Fold(name) })
+	})
+	for i, a := range arrays {
+		if err := columns[i].accept(a); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return err
+}
+
+// Args returns the kernel's arguments, or says which are missing.
+func (d *Data) Args() ([]emu.Arg, error) {
+	if missing := slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool { return c.given != nil }); len(missing) > 0 {
+		return nil, fmt.Errorf("no data for %s: give each argument with --in or --arg", words.List(names(missing), "and"))
+	}
+	args := make([]emu.Arg, len(d.kernel.Params))
+	for i, p := range d.kernel.Params {
+		var err error
+		if args[i], err = build(p, slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool { return c.param != i })); err != nil {
+			return nil, err
+		}
+	}
+	return args, nil
+}
+
+func build(p emu.Param, columns []*column) (emu.Arg, error) {
+	first := columns[0]
+	if first.isWhole() && first.unwritten == 0 {
+		return p.ArgOf(first.given.Data)
+	}
+	for _, c := range columns {
+		if c.elements() != first.elements() {
+			return emu.Arg{}, fmt.Errorf("%s has %s, but %s has %d", first.name, words.Count(first.elements(), "element"), c.name, c.elements())
+		}
+	}
+	if _, err := array.SizeOf(first.stride, first.elements()); err != nil {
+		return emu.Arg{}, fmt.Errorf("%s: %w", p.Name, err)
+	}
+	arg := p.NewArg(first.elements())
+	for _, c := range columns {
+		if c.unwritten == 0 {
+			c.each(arg.Bytes(), func(i int, at unsafe.Pointer) { c.kind.Store(at, c.given.At(i)) })
+		}
+	}
+	return arg, nil
+}
+
+// Int returns the value that was given for a plain integer argument.
+func (d *Data) Int(name string) int {
+	c := d.columns[slices.IndexFunc(d.columns, func(c *column) bool { return c.name == name })]
+	return int(c.given.At(0))
+}
+
+// Buffers returns the buffers among args as arrays, which may share their memory.
+func (d *Data) Buffers(args []emu.Arg) []*array.Array {
+	var arrays []*array.Array
+	for _, c := range d.columns {
+		if c.buffer {
+			arrays = append(arrays, c.read(args[c.param]))
+		}
+	}
+	return arrays
+}
+
+// Set takes one argument from text of the form NAME=VALUE.
+func (d *Data) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok {
+		return fmt.Errorf("%q is not of the form NAME=VALUE", text)
+	}
+	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	if kind, shape, ok := strings.Cut(value, ":"); ok && generators[kind] != nil {
+		columns, err := d.match(name)
+		for _, c := range columns {
+			if err := c.generate(kind, shape); err != nil {
+				return fmt.Errorf("%s: %w", text, err)
+			}
+			if len(columns) == 1 {
+				c.given.Name = name
+			}
+		}
+		return err
+	}
+	c, err := d.matchOne(name)
+	if err != nil {
+		return err
+	}
+	a, err := c.parse(name, value)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return c.accept(a)
+}

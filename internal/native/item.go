@@ -1,0 +1,72 @@
+package native
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/sched"
+)
+
+// Fence has nothing to order, since work-groups take turns at atomics.
+func Fence(it *sched.Item) { threadOf(it).enter() }
+
+// Vote makes a collective that passes no value, and returns its result.
+func Vote(it *sched.Item, op sched.Collective, p bool) uint64 {
+	e := it.Worker.Exchange(it)
+	if e.Op, e.Operand = op, 0; p {
+		e.Operand = 1
+	}
+	Wait(it, (*sched.Worker).Collective)
+	return e.Votes
+}
+
+// Shuffle makes a collective that passes v between lanes.
+func Shuffle[T any](it *sched.Item, op sched.Collective, v T, operand int) T {
+	t := threadOf(it)
+	words := (t.layout(reflect.TypeFor[T]()).Size + 7) / 8
+	e := t.w.Exchange(it)
+	e.Op, e.Operand, e.Sent = op, operand, slices.Grow(e.Sent[:0], words)[:words]
+	*(*T)(unsafe.Pointer(&e.Sent[0])) = v
+	Wait(it, (*sched.Worker).Collective)
+	if len(e.Got) != words {
+		panic("lanes shuffle values of different types")
+	}
+	return *(*T)(unsafe.Pointer(&e.Got[0]))
+}
+
+// Local returns the work-group's array of n elements with the given name.
+func Local(it *sched.Item, name string, elem reflect.Type, n int) Ref {
+	t := threadOf(it)
+	t.enter()
+	view, slot := t.w.Local(name, t.layout(elem), n)
+	if view == nil {
+		panic(errUnwind)
+	}
+	if slot == len(t.locals) {
+		t.locals = append(t.locals, nil)
+	}
+	if p := t.locals[slot]; p == nil || p.view != view {
+		t.locals[slot] = t.newPort(view)
+	}
+	return t.locals[slot].ref()
+}
+
+// layoutCache spares a map lookup for the few types that a kernel uses.
+type layoutCache []*dtype.Layout
+
+func (t *thread) layout(typ reflect.Type) *dtype.Layout {
+	for _, l := range t.layouts {
+		if l.Type == typ {
+			return l
+		}
+	}
+	l, err := dtype.LayoutOf(typ)
+	if err != nil {
+		panic(fmt.Sprintf("work-items cannot share a %v: %v", typ, err))
+	}
+	t.layouts = append(t.layouts, l)
+	return l
+}

@@ -1,0 +1,70 @@
+package sched
+
+import (
+	"fmt"
+	"strconv"
+	"unsafe"
+)
+
+// State is why a work-item last stopped.
+type State uint8
+
+const (
+	// Running is the state that a work-item is handed out in, so one that is
+	// found in it afterwards has returned.
+	Running State = iota
+	// Yielded work-items made an atomic access and let the others go first.
+	Yielded
+	// AtBarrier work-items wait for their work-group.
+	AtBarrier
+	// AtCollective work-items wait for their sub-group.
+	AtCollective
+	// Failed work-items never run again.
+	Failed
+)
+
+// Axes holds a value for each of the three axes, and a fourth for any other.
+type Axes [4]int
+
+// At returns the value for an axis.
+func (a *Axes) At(axis int) int { return a[min(uint(axis), 3)] }
+
+// Item is one work-item of the work-group that a worker is running.
+type Item struct {
+	Worker *Worker
+	Local  Axes
+	Index  int // the linear local id
+	State  State
+
+	place  uint64         // where it waits; only equality has a meaning
+	polled unsafe.Pointer // the element that its last atomic left unchanged
+	pollAt int            // the work-group's phase when it did
+}
+
+// GlobalID returns the work-item's global id on an axis.
+func (it *Item) GlobalID(axis int) int { return it.Worker.Origin.At(axis) + it.Local.At(axis) }
+
+// Lane returns the work-item's index in its sub-group.
+func (it *Item) Lane() int { return it.Index & (it.Worker.Width - 1) }
+
+func (it *Item) globalID() [3]int { return [3]int{it.GlobalID(0), it.GlobalID(1), it.GlobalID(2)} }
+
+func (it *Item) waiting() bool { return it.State != Running && it.State != Failed }
+
+// String names the work-item, by its global id, and its work-group.
+func (it *Item) String() string { return it.name() + " of " + it.Worker.groupName() }
+
+func (it *Item) name() string { return "work-item " + it.Worker.format(it.globalID()) }
+
+func (w *Worker) groupName() string { return "work-group " + w.format([3]int(w.GroupID[:])) }
+
+// format writes an id with as many axes as the launch uses.
+func (w *Worker) format(id [3]int) string {
+	switch r := &w.Launch.Range; {
+	case r.Global.Z > 1 || r.Offset[2] > 0:
+		return fmt.Sprintf("(%d, %d, %d)", id[0], id[1], id[2])
+	case r.Global.Y > 1 || r.Offset[1] > 0:
+		return fmt.Sprintf("(%d, %d)", id[0], id[1])
+	}
+	return strconv.Itoa(id[0])
+}

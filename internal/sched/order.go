@@ -1,0 +1,191 @@
+package sched
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+)
+
+// order hands work-groups to workers, in increasing id, and says whose turn it
+// is. At most one worker has the turn, and sees all that its holders did before.
+type order interface {
+	// claim ends the worker's turn, and gives it work-groups first to end-1.
+	// After an empty run the worker must not call again.
+	claim(worker int) (first, end int)
+	// await returns when the worker has the turn, or false if the launch stops.
+	await(worker int) bool
+	// isLowest reports whether all work-groups have finished that are below
+	// that of the worker, which has the turn.
+	isLowest(worker int) bool
+}
+
+const (
+	// runItems is about how many work-items a worker claims at once. Once
+	// workers take turns, they overlap only if the runs are short.
+	runItems, orderedRunItems = 1 << 14, 1 << 8
+	// spins is how often a worker looks for its turn before it sleeps.
+	spins = 1 << 19
+)
+
+// ascending is the reference's own order: a worker has the turn once all lower
+// work-groups have finished. Until it needs the turn, it runs in parallel.
+type ascending struct {
+	groups     int
+	next       atomic.Int64
+	run        atomic.Int64
+	orderedRun int64
+	seats      []seat
+	stopped    <-chan struct{}
+}
+
+type seat struct {
+	first  atomic.Int64 // no work-group of this worker below it is unfinished
+	asleep atomic.Bool
+	wake   chan struct{}
+	_      [104]byte // keeps seats on different cache lines
+}
+
+func newAscending(groups, groupSize, workers int, stopped <-chan struct{}) *ascending {
+	o := &ascending{groups: groups, seats: make([]seat, workers), stopped: stopped}
+	run := max(1, min(runItems/groupSize, groups/(16*workers)))
+	o.run.Store(int64(run))
+	o.orderedRun = int64(max(1, min(orderedRunItems/groupSize, run)))
+	if workers > 1 {
+		for i := range o.seats {
+			o.seats[i].wake = make(chan struct{}, 1)
+		}
+	}
+	return o
+}
+
+func (o *ascending) claim(worker int) (first, end int) {
+	run := o.run.Load()
+	first = int(o.next.Add(run) - run)
+	if first >= o.groups {
+		first = math.MaxInt
+	}
+	o.seats[worker].first.Store(int64(first))
+
+	lowest := &o.seats[0]
+	for i := range o.seats {
+		if o.seats[i].first.Load() < lowest.first.Load() {
+			lowest = &o.seats[i]
+		}
+	}
+	if lowest.asleep.Load() {
+		select {
+		case lowest.wake <- struct{}{}:
+		default:
+		}
+	}
+	return first, first + min(int(run), o.groups-first)
+}
+
+func (o *ascending) await(worker int) bool {
+	if o.run.Load() != o.orderedRun {
+		o.run.Store(o.orderedRun)
+	}
+	for range spins / len(o.seats) {
+		if o.hasTurn(worker) {
+			return true
+		}
+	}
+	s := &o.seats[worker]
+	s.asleep.Store(true)
+	defer s.asleep.Store(false)
+	for !o.hasTurn(worker) {
+		select {
+		case <-s.wake:
+		case <-o.stopped:
+			return false
+		}
+	}
+	return true
+}
+
+func (o *ascending) hasTurn(worker int) bool {
+	mine := o.seats[worker].first.Load()
+	for i := range o.seats {
+		if o.seats[i].first.Load() < mine {
+			return false
+		}
+	}
+	return true
+}
+
+func (*ascending) isLowest(int) bool { return true }
+
+// residentGroups is how many work-groups a seeded launch interleaves. It is
+// fixed so that a seed means the same on every host.
+const residentGroups = 8
+
+// interleaved is a seeded order: only the worker with the turn runs, and each
+// claim and await passes the turn to a random one.
+type interleaved struct {
+	groups, next int
+	random       *rand.Rand
+	active       []int // the workers that have a work-group, lowest first
+	batons       []chan struct{}
+	started      []bool
+	stopped      <-chan struct{}
+}
+
+func newInterleaved(groups, workers int, seed uint64, stopped <-chan struct{}) *interleaved {
+	o := &interleaved{groups: groups, next: workers, random: rand.New(rand.NewPCG(seed, 0)), started: make([]bool, workers), stopped: stopped}
+	for worker := range workers {
+		o.active = append(o.active, worker)
+		o.batons = append(o.batons, make(chan struct{}, 1))
+	}
+	o.pass()
+	return o
+}
+
+func (o *interleaved) claim(worker int) (first, end int) {
+	select {
+	case <-o.stopped: // the worker may not have the turn; it will not start this work-group
+		return o.groups - 1, o.groups
+	default:
+	}
+	if !o.started[worker] {
+		o.started[worker] = true
+		o.receive(worker)
+		return worker, worker + 1
+	}
+	o.active = slices.DeleteFunc(o.active, func(w int) bool { return w == worker })
+	if first = o.next; first == o.groups {
+		o.pass()
+		return first, first
+	}
+	o.next++
+	o.active = append(o.active, worker)
+	o.await(worker)
+	return first, first + 1
+}
+
+func (o *interleaved) await(worker int) bool {
+	select {
+	case <-o.stopped:
+		return false
+	default:
+		o.pass()
+		return o.receive(worker)
+	}
+}
+
+func (o *interleaved) pass() {
+	if len(o.active) > 0 {
+		o.batons[o.active[o.random.IntN(len(o.active))]] <- struct{}{}
+	}
+}
+
+func (o *interleaved) receive(worker int) bool {
+	select {
+	case <-o.batons[worker]:
+		return true
+	case <-o.stopped:
+		return false
+	}
+}
+
+func (o *interleaved) isLowest(worker int) bool { return o.active[0] == worker }

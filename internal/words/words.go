@@ -1,0 +1,36 @@
+// Package words helps to write messages for people.
+package words
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Number returns n with its digits in threes, as in "2,032".
+func Number[T int | int64 | uint64](n T) string {
+	digits := fmt.Sprint(n)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Count returns a number with its noun, as in "1 time" or "2,032 times".
+func Count[T int | int64 | uint64](n T, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// List joins words as in "a, b and c".
+func List(words []string, conjunction string) string {
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}
+
+// Fold returns the form in which names are compared: without letter case and underscores.
+func Fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }

@@ -1,0 +1,115 @@
+package kernels
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/fp16"
+	"github.com/gridemu/gridemu/grid"
+)
+
+// maxExample limits the work-items of an example, whose data is in proportion.
+const maxExample = 1 << 30
+
+// Entry is a library kernel with an example launch.
+type Entry struct {
+	Name    string
+	Summary string
+	// Extent names, for each axis, the argument that a launch must cover.
+	Extent []string
+	// Local is the size of a work-group.
+	Local grid.WorkDimensions
+	// Small is a size for a quick example.
+	Small int
+
+	job func(size int, r grid.NDRange) (*emu.Job, error)
+}
+
+// Kernel returns the kernel in the form that a job takes.
+func (e Entry) Kernel() *emu.Kernel {
+	job, err := e.job(0, grid.NDRange{})
+	if err != nil {
+		panic(err) // every library kernel has valid arguments
+	}
+	return job.Kernel
+}
+
+// Cover returns the range for a launch, given the value of each argument of Extent.
+func (e Entry) Cover(value func(name string) int) grid.NDRange {
+	size := [3]int{1, 1, 1}
+	for axis, name := range e.Extent {
+		size[axis] = max(1, value(name))
+	}
+	return grid.Cover(grid.Create3D(size[0], size[1], size[2]), e.Local)
+}
+
+// Example returns a launch on fixed random data, with each argument of Extent
+// set to size. Some kernels round that up to whole work-groups.
+func (e Entry) Example(size int) (*emu.Job, error) {
+	r := e.Cover(func(string) int { return size })
+	if items, err := r.Global.TotalWorkItems(); size < 1 || err != nil || items > maxExample {
+		return nil, fmt.Errorf("an example of size %d is outside the limit of 1 to 2^30 work-items", size)
+	}
+	return e.job(size, r)
+}
+
+// Library returns all the kernels.
+func Library() []Entry {
+	line, square := grid.Create1D(Group), grid.Create2D(Tile, Tile)
+	n, nn, wh := []string{"N"}, []string{"N", "N"}, []string{"W", "H"}
+	return []Entry{
+		{"saxpy", "y = a*x + y", n, line, 1000, example(Saxpy, func(n, _ int) SaxpyArgs {
+			return SaxpyArgs{X: floats(1, n), Y: floats(2, n), A: 1.5, N: n}
+		})},
+		{"reduce_sum", "tree sum of each work-group's elements", n, line, 1000, example(ReduceSum, func(n, whole int) ReduceSumArgs {
+			return ReduceSumArgs{In: floats(1, n), Partial: emu.NewBuffer[float32](whole / Group), N: n}
+		})},
+		{"scan", "prefix sums within each work-group", n, line, 1000, example(Scan, func(n, _ int) ScanArgs {
+			return ScanArgs{In: floats(1, n), Out: emu.NewBuffer[float32](n), N: n}
+		})},
+		{"matmul_tiled", "matrix product through local tiles", nn, square, 32, example(MatmulTiled, func(_, n int) MatmulTiledArgs {
+			return MatmulTiledArgs{A: floats(1, n*n), B: floats(2, n*n), C: emu.NewBuffer[float32](n * n), N: n}
+		})},
+		{"transpose_tiled", "matrix transpose through a padded local tile", wh, square, 24, example(TransposeTiled, func(n, _ int) TransposeTiledArgs {
+			return TransposeTiledArgs{In: floats(1, n*n), Out: emu.NewBuffer[float32](n * n), W: n, H: n}
+		})},
+		{"stencil5", "five-point average", wh, square, 24, example(Stencil5, func(n, _ int) Stencil5Args {
+			return Stencil5Args{In: floats(1, n*n), Out: emu.NewBuffer[float32](n * n), W: n, H: n}
+		})},
+		{"histogram", "byte counts by local and global atomics", n, line, 1000, example(Histogram, func(n, _ int) HistogramArgs {
+			bytes := random(1, n, func(f float32) uint8 { return uint8(f * 256) })
+			return HistogramArgs{In: bytes, Bins: emu.BufferOf(make([]uint32, 256)), N: n}
+		})},
+		{"mandelbrot", "escape counts, with a divergent loop", wh, square, 24, example(Mandelbrot, func(n, _ int) MandelbrotArgs {
+			return MandelbrotArgs{Out: emu.NewBuffer[int32](n * n), W: n, H: n, X0: -2, Y0: -1.5, Step: 3 / float32(n)}
+		})},
+		{"nbody", "all-pairs gravity", n, line, 256, example(NBody, func(_, n int) NBodyArgs {
+			return NBodyArgs{Body: floats(1, 4*n), Acc: emu.NewBuffer[float32](3 * n), Eps2: 0.01, N: n}
+		})},
+		{"saxpy_half", "saxpy on 16-bit storage", n, line, 1000, example(SaxpyHalf, func(n, _ int) SaxpyHalfArgs {
+			return SaxpyHalfArgs{X: random(1, n, fp16.FromFloat32), Y: random(2, n, fp16.FromFloat32), A: 1.5, N: n}
+		})},
+	}
+}
+
+// example joins a kernel to a maker of its arguments, which is given the size
+// as it was asked for, and rounded up to whole work-groups.
+func example[A any](kernel func(*emu.Item, A), args func(size, whole int) A) func(int, grid.NDRange) (*emu.Job, error) {
+	return func(size int, r grid.NDRange) (*emu.Job, error) {
+		return emu.NewJob(kernel, r, args(size, r.Global.X))
+	}
+}
+
+// random returns n elements made from numbers in [0, 1).
+func random[T any](seed uint64, n int, convert func(float32) T) emu.Buffer[T] {
+	source, data := rand.NewPCG(seed, 0), make([]T, n)
+	for i := range data {
+		data[i] = convert(float32(source.Uint64()>>40) / (1 << 24))
+	}
+	return emu.BufferOf(data)
+}
+
+func floats(seed uint64, n int) emu.Buffer[float32] {
+	return random(seed, n, func(f float32) float32 { return f })
+}

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -139,7 +140,7 @@ func peer(icd string, wrapper ...string) func(context.Context, kernels.Entry, in
 		if err != nil {
 			return s, err
 		}
-		line := append(wrapper, self, "-as-peer", entry.Name, "-size", strconv.Itoa(size))
+		line := slices.Concat(wrapper, []string{self, "-as-peer", entry.Name, "-size", strconv.Itoa(size)})
 		cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 		cmd.Env, cmd.Stderr = append(os.Environ(), "OCL_ICD_VENDORS="+icd), os.Stderr
 		text, err := cmd.Output()

@@ -94,19 +94,20 @@ func runAsPeer(name string, size int) error {
 		do("clSetKernelArg", kernel, uintptr(i), uintptr(len(data)), uintptr(unsafe.Pointer(&data[0])))
 	}
 	global, local := job.Range.Global.Axes(), job.Range.Local.Axes()
-	launch := func() error {
+	launch := func() (time.Duration, error) {
+		start := time.Now()
 		do("clEnqueueNDRangeKernel", queue, kernel, uintptr(job.Range.Global.Dimensions()), 0, uintptr(unsafe.Pointer(&global)), uintptr(unsafe.Pointer(&local)), 0, 0, 0)
 		do("clFinish", queue)
-		return nil
+		return time.Since(start), nil
 	}
 
-	_ = launch() // the warm-up
+	_, _ = launch() // the warm-up
 	for i, buffer := range buffers {
 		if data := job.Args[i].Bytes(); buffer != 0 {
 			do("clEnqueueReadBuffer", queue, buffer, 1, 0, uintptr(len(data)), uintptr(unsafe.Pointer(&data[0])), 0, 0, 0)
 		}
 	}
-	median, _, err := timing.Median(0, func() (time.Duration, error) { return timing.Of(launch) })
+	median, _, err := timing.Median(0, launch)
 	if err != nil {
 		return err
 	}

@@ -61,10 +61,10 @@ func (refusal) print(io.Writer) {} // it is already on standard error
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
-	os.Exit(run(ctx, os.Args[1:]))
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
-func run(ctx context.Context, args []string) int {
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var line commandLine
 	parser := kong.Must(&line, kong.Name("emurun"), kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Description("Runs GPU kernels on the CPU, bit for bit. It exits with 0 if all is well, "+
@@ -73,7 +73,7 @@ func run(ctx context.Context, args []string) int {
 		args = []string{"--help"}
 	}
 	command, err := parser.Parse(args)
-	out := console{os.Stdout, line.JSON || err != nil && slices.Contains(args, "--json")}
+	out := console{stdout, line.JSON || err != nil && slices.Contains(args, "--json")}
 	if err == nil {
 		err = command.Run(out)
 	}
@@ -83,7 +83,7 @@ func run(ctx context.Context, args []string) int {
 	case errors.Is(err, errFailed):
 		return exitFailed
 	}
-	fmt.Fprintln(os.Stderr, "emurun:", err)
+	fmt.Fprintln(stderr, "emurun:", err)
 	_ = out.show(refusal{Error: err.Error()})
 	return exitRefused
 }

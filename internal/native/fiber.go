@@ -1,8 +1,8 @@
 package native
 
 import (
-"iter"
-"runtime"
+	"iter"
+	"runtime"
 )
 
 // fiber is a goroutine that takes turns with others, with no trip through Go's

@@ -9,8 +9,10 @@ package sched
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -95,7 +97,13 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 		workers = min(residentGroups, groups)
 		l.order = newInterleaved(groups, workers, l.Seed, l.stopped)
 	}
-	work := func(id int) error {
+	work := func(id int) (err error) {
+		defer func() {
+			if value := recover(); value != nil {
+				err = fmt.Errorf("a bug in gridemu: %v\n%s", value, debug.Stack())
+				l.Stop()
+			}
+		}()
 		w := newWorker(l, id)
 		w.Engine = newEngine(w)
 		w.Engine.Run()
@@ -105,7 +113,9 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 	for id := 1; id < workers; id++ {
 		others.Go(func() error { return work(id) })
 	}
-	_, _ = work(0), others.Wait() // workers report through l
+	if err := errors.Join(work(0), others.Wait()); err != nil {
+		return nil, err
+	}
 
 	findings := l.findings.Findings
 	if l.interruption == nil {

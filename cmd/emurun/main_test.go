@@ -1,0 +1,87 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var recordings, _ = filepath.Abs("../../testdata/h100/runs")
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"emurun": main}) }
+
+// TestScripts runs testdata/*.txtar, in which "exits N COMMAND..." checks an exit status.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("RUNS", recordings)
+			env.Setenv("ROOT", filepath.Join(recordings, "../../.."))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				if status := statusOf(ts.Exec(args[1], args[2:]...)); strconv.Itoa(status) != args[0] {
+					ts.Fatalf("the exit status is %d, want %s", status, args[0])
+				}
+			},
+		},
+	})
+}
+
+func statusOf(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	} else if err != nil {
+		return -1
+	}
+	return 0
+}
+
+// TestRecordings checks that each strict H100 run is matched, and no other.
+func TestRecordings(t *testing.T) {
+	files, _ := filepath.Glob(filepath.Join(recordings, "*", "*.npz"))
+	matched := 0
+	for _, file := range files {
+		dir, build := filepath.Split(file)
+		if build == "in.npz" {
+			continue
+		}
+		launch, err := os.ReadFile(dir + "launch.txt")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, executor := range []string{"native", "reference"} {
+			args := append(strings.Fields(string(launch)), "--executor", executor, "--in", dir+"in.npz", "--expect", file, "--json")
+			var stdout bytes.Buffer
+			status := run(t.Context(), append([]string{"run", filepath.Base(dir)}, args...), &stdout, os.Stderr)
+			var result struct {
+				OK       bool
+				Compared int
+				Findings []struct{}
+				Mismatch struct{ Count int }
+			}
+			if err := json.Unmarshal(stdout.Bytes(), &result); err != nil {
+				t.Fatal(err)
+			}
+			switch {
+			case build == "strict.npz" && status == 0 && result.OK && result.Compared > 0 && len(result.Findings) == 0:
+				matched++
+			case build != "strict.npz" && status == exitFailed && !result.OK && result.Mismatch.Count > 0:
+			default:
+				t.Errorf("%s on %s: exit status %d: %s", file, executor, status, &stdout)
+			}
+		}
+	}
+	if matched != 20 {
+		t.Errorf("%d runs are matched, want ten on each executor", matched)
+	}
+}

@@ -1,0 +1,186 @@
+package kernels_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/fp16"
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/kernels"
+)
+
+// Each kernel is tested against a plain loop or gonum, in float64. Inputs are
+// small integers wherever that makes the results exact.
+
+func numbers(seed uint64, n int) []float64 {
+	r, v := rand.New(rand.NewPCG(seed, 0)), make([]float64, n)
+	for i := range v {
+		v[i] = float64(r.IntN(41) - 20)
+	}
+	return v
+}
+
+func buffer[T any](v []float64, convert func(float64) T) emu.Buffer[T] {
+	data := make([]T, len(v))
+	for i, x := range v {
+		data[i] = convert(x)
+	}
+	return emu.BufferOf(data)
+}
+
+func singles(v []float64) emu.Buffer[float32] {
+	return buffer(v, func(x float64) float32 { return float32(x) })
+}
+
+func launch[A any](t *testing.T, kernel func(*emu.Item, A), args A, size ...int) {
+	t.Helper()
+	r := grid.Cover(grid.Create1D(size[0]), grid.Create1D(kernels.Group))
+	if len(size) == 2 {
+		r = grid.Cover(grid.Create2D(size[0], size[1]), grid.Create2D(kernels.Tile, kernels.Tile))
+	}
+	report, err := emu.Launch(t.Context(), emu.Reference{}, kernel, r, args)
+	if err != nil || len(report.Findings) > 0 {
+		t.Fatal(err, report.Findings)
+	}
+}
+
+func expect[T float32 | int32 | uint32](t *testing.T, b emu.Buffer[T], want []float64, tolerance float64) {
+	t.Helper()
+	if b.Len() != len(want) {
+		t.Fatalf("got %d elements, want %d", b.Len(), len(want))
+	}
+	for i, got := range b.Data() {
+		if !(math.Abs(float64(got)-want[i]) <= tolerance) {
+			t.Fatalf("element %d is %v, want %v", i, got, want[i])
+		}
+	}
+}
+
+func TestSaxpy(t *testing.T) {
+	x, y := numbers(1, 700), numbers(2, 700)
+	a := kernels.SaxpyArgs{X: singles(x), Y: singles(y), A: 2.5, N: 700}
+	half := func(x float64) fp16.Half { return fp16.FromFloat32(float32(x)) }
+	h := kernels.SaxpyHalfArgs{X: buffer(x, half), Y: buffer(y, half), A: 2.5, N: 700}
+	launch(t, kernels.Saxpy, a, 700)
+	launch(t, kernels.SaxpyHalf, h, 700)
+	floats.AddScaled(y, 2.5, x)
+	expect(t, a.Y, y, 0)
+	if !slices.Equal(h.Y.Data(), buffer(y, half).Data()) {
+		t.Error("SaxpyHalf differs")
+	}
+}
+
+func TestReduceSumAndScan(t *testing.T) {
+	in := numbers(1, 700)
+	var sums, prefixes []float64
+	for part := range slices.Chunk(in, kernels.Group) {
+		sums = append(sums, floats.Sum(part))
+		prefixes = append(prefixes, floats.CumSum(slices.Clone(part), part)...)
+	}
+	r := kernels.ReduceSumArgs{In: singles(in), Partial: emu.NewBuffer[float32](3), N: 700}
+	launch(t, kernels.ReduceSum, r, 700)
+	expect(t, r.Partial, sums, 0)
+	s := kernels.ScanArgs{In: singles(in), Out: emu.NewBuffer[float32](700), N: 700}
+	launch(t, kernels.Scan, s, 700)
+	expect(t, s.Out, prefixes, 0)
+}
+
+func TestMatmulTiled(t *testing.T) {
+	const n = 64
+	x, y := numbers(1, n*n), numbers(2, n*n)
+	a := kernels.MatmulTiledArgs{A: singles(x), B: singles(y), C: emu.NewBuffer[float32](n * n), N: n}
+	launch(t, kernels.MatmulTiled, a, n, n)
+	var c mat.Dense
+	c.Mul(mat.NewDense(n, n, x), mat.NewDense(n, n, y))
+	expect(t, a.C, c.RawMatrix().Data, 0)
+}
+
+func TestTransposeTiled(t *testing.T) {
+	const w, h = 19, 45
+	in := numbers(1, w*h)
+	a := kernels.TransposeTiledArgs{In: singles(in), Out: emu.NewBuffer[float32](w * h), W: w, H: h}
+	launch(t, kernels.TransposeTiled, a, w, h)
+	expect(t, a.Out, mat.DenseCopyOf(mat.NewDense(h, w, in).T()).RawMatrix().Data, 0)
+}
+
+func TestStencil5(t *testing.T) {
+	const w, h = 35, 18
+	in := mat.NewDense(h, w, numbers(1, w*h))
+	want := mat.DenseCopyOf(in)
+	for y := 1; y < h-1; y++ {
+		for x := 1; x < w-1; x++ {
+			want.Set(y, x, (in.At(y, x)+in.At(y, x-1)+in.At(y, x+1)+in.At(y-1, x)+in.At(y+1, x))/5)
+		}
+	}
+	a := kernels.Stencil5Args{In: singles(in.RawMatrix().Data), Out: emu.NewBuffer[float32](w * h), W: w, H: h}
+	launch(t, kernels.Stencil5, a, w, h)
+	expect(t, a.Out, want.RawMatrix().Data, 4e-6)
+}
+
+func TestHistogram(t *testing.T) {
+	in := buffer(numbers(1, 3000), func(x float64) uint8 { return uint8(int8(x)) })
+	want := make([]float64, 256)
+	for _, b := range in.Data() {
+		want[b]++
+	}
+	a := kernels.HistogramArgs{In: in, Bins: emu.BufferOf(make([]uint32, 256)), N: 3000}
+	launch(t, kernels.Histogram, a, 3000)
+	expect(t, a.Bins, want, 0)
+}
+
+func TestMandelbrot(t *testing.T) {
+	const w, h, step = 23, 17, 0.125
+	want := make([]float64, w*h)
+	for i := range want {
+		// The map is chaotic, so this must round as the kernel does.
+		for z := [2]float32{}; want[i] < 256; want[i]++ {
+			xx, yy, xy := float32(z[0]*z[0]), float32(z[1]*z[1]), float32(z[0]*z[1])
+			if xx+yy > 4 {
+				break
+			}
+			z = [2]float32{xx - yy + (float32(i%w)*step - 2), xy + xy + (float32(i/w)*step - 1)}
+		}
+	}
+	a := kernels.MandelbrotArgs{Out: emu.NewBuffer[int32](w * h), W: w, H: h, X0: -2, Y0: -1, Step: step}
+	launch(t, kernels.Mandelbrot, a, w, h)
+	expect(t, a.Out, want, 0)
+}
+
+func TestNBody(t *testing.T) {
+	const n = 512
+	body := numbers(1, 4*n)
+	at := func(i int) r3.Vec { return r3.Vec{X: body[4*i], Y: body[4*i+1], Z: body[4*i+2]} }
+	var want []float64
+	for i := range n {
+		var pull r3.Vec
+		for j := range n {
+			d := r3.Sub(at(j), at(i))
+			pull = r3.Add(pull, r3.Scale(body[4*j+3]*math.Pow(r3.Norm2(d)+0.5, -1.5), d))
+		}
+		want = append(want, pull.X, pull.Y, pull.Z)
+	}
+	a := kernels.NBodyArgs{Body: singles(body), Acc: emu.NewBuffer[float32](3 * n), Eps2: 0.5, N: n}
+	launch(t, kernels.NBody, a, n)
+	expect(t, a.Acc, want, 1e-4)
+}
+
+func TestExamplesAreClean(t *testing.T) {
+	for _, entry := range kernels.Library() {
+		for _, size := range []int{1, entry.Small} {
+			job, err := entry.Example(size)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if _, err := job.Run(t.Context(), emu.Reference{}); err != nil {
+				t.Errorf("%s at size %d: %v", entry.Name, size, err)
+			}
+		}
+	}
+}

@@ -23,20 +23,21 @@ type place struct {
 	yieldNext bool // iter.Pull wants the two called in turn
 }
 
-// newFiber returns a fiber that runs body once it is switched to.
+// newFiber returns the nth fiber of its owner, which runs body once it is switched to.
 func newFiber(n int, body func(*fiber)) *fiber {
 	p := new(place)
 	f := &fiber{place: p}
 	p.next, _ = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() { f.ended = true }()
 		p.yield = yield
-		stagger(n%8, f, body)
+		stagger(8+n%8, f, body)
 	})
 	return f
 }
 
-// stagger calls body some way down the stack. Stacks are aligned alike, so
-// otherwise the live frames of all fibers compete for the same few cache sets.
+// stagger calls body some way down the stack. Otherwise the live frames of all
+// fibers compete for the same few cache sets, and those of different workers
+// share pages, which makes two cores hardly faster than one.
 //
 //go:noinline
 func stagger(depth int, f *fiber, body func(*fiber)) {

@@ -145,8 +145,14 @@ func (a *Array) fromColumnMajor() (*Array, error) {
 	return b, nil
 }
 
-// writeNpy writes a in version 1 of the format.
-func writeNpy(w io.Writer, a *Array) error {
+// writeNpy writes a in version 1 of the format. NumPy has no bfloat16, so that is
+// written as the float32 that holds it exactly.
+func writeNpy(w io.Writer, a *Array) (err error) {
+	if a.Kind == dtype.BFloat16 {
+		if a, err = a.As(dtype.Float32); err != nil {
+			return err
+		}
+	}
 	var shape strings.Builder
 	for _, n := range a.Shape {
 		fmt.Fprintf(&shape, "%d, ", n)
@@ -157,6 +163,6 @@ func writeNpy(w io.Writer, a *Array) error {
 	if _, err := w.Write(append(start, header...)); err != nil {
 		return err
 	}
-	_, err := w.Write(a.Data)
+	_, err = w.Write(a.Data)
 	return err
 }

@@ -27,6 +27,7 @@ const (
 	Uint32
 	Uint64
 	Half
+	BFloat16
 	Float32
 	Float64
 )
@@ -44,7 +45,7 @@ var kinds = [...]struct {
 	Bool: {"bool", 1},
 	Int8: {"int8", 1}, Int16: {"int16", 2}, Int32: {"int32", 4}, Int64: {"int64", 8},
 	Uint8: {"uint8", 1}, Uint16: {"uint16", 2}, Uint32: {"uint32", 4}, Uint64: {"uint64", 8},
-	Half: {"half", 2}, Float32: {"float32", 4}, Float64: {"float64", 8},
+	Half: {"half", 2}, BFloat16: {"bfloat16", 2}, Float32: {"float32", 4}, Float64: {"float64", 8},
 }
 
 func (k Kind) String() string { return kinds[k].name }
@@ -53,7 +54,7 @@ func (k Kind) String() string { return kinds[k].name }
 func (k Kind) Size() int { return kinds[k].size }
 
 // Precision returns the bits in the significand of a floating-point kind.
-func (k Kind) Precision() int { return [...]int{Half: 11, Float32: 24, Float64: 53}[k] }
+func (k Kind) Precision() int { return [...]int{Half: 11, BFloat16: 8, Float32: 24, Float64: 53}[k] }
 
 // IsInteger reports whether k is a signed or unsigned integer.
 func (k Kind) IsInteger() bool { return k >= Int8 && k <= Uint64 }
@@ -126,7 +127,9 @@ func (k Kind) Canonical(x uint64) uint64 {
 func (k Kind) Float(x uint64) float64 {
 	switch {
 	case k == Half:
-		return float64(fp16.FromBits(uint16(x)).Float32())
+		return fp16.FromBits(uint16(x)).Float64()
+	case k == BFloat16:
+		return fp16.BFloat16FromBits(uint16(x)).Float64()
 	case k == Float32:
 		return float64(math.Float32frombits(uint32(x)))
 	case k == Float64:
@@ -141,7 +144,9 @@ func (k Kind) Float(x uint64) float64 {
 func (k Kind) Round(f float64) uint64 {
 	switch k {
 	case Half:
-		return uint64(fp16.FromFloat32(float32(f)).Bits())
+		return uint64(fp16.FromFloat64(f).Bits())
+	case BFloat16:
+		return uint64(fp16.BFloat16FromFloat64(f).Bits())
 	case Float32:
 		return k.Canonical(uint64(math.Float32bits(float32(f))))
 	default:

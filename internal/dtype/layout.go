@@ -52,8 +52,11 @@ var scalarKinds = map[reflect.Kind]Kind{
 }
 
 func kindOf(t reflect.Type) Kind {
-	if t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[fp16.Half]()) {
+	switch {
+	case t.ConvertibleTo(reflect.TypeFor[fp16.Half]()):
 		return Half
+	case t.ConvertibleTo(reflect.TypeFor[fp16.BFloat16]()):
+		return BFloat16
 	}
 	return scalarKinds[t.Kind()]
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/gridemu/gridemu/fp16"
 )
 
 // Format returns the shortest text that [Kind.Parse] reads back as x.
@@ -13,10 +15,12 @@ func (k Kind) Format(x uint64) string {
 	switch {
 	case k == Bool:
 		return strconv.FormatBool(x != 0)
-	case k == Float64:
-		return strconv.FormatFloat(k.Float(x), 'g', -1, 64)
+	case k == Half:
+		return fp16.FromBits(uint16(x)).String()
+	case k == BFloat16:
+		return fp16.BFloat16FromBits(uint16(x)).String()
 	case k.IsFloat():
-		return strconv.FormatFloat(k.Float(x), 'g', -1, 32)
+		return strconv.FormatFloat(k.Float(x), 'g', -1, 8*k.Size())
 	case k.IsSigned():
 		return strconv.FormatInt(int64(x), 10)
 	}
@@ -36,12 +40,14 @@ func (k Kind) Parse(text string) (x uint64, err error) {
 		if b, err = strconv.ParseBool(text); b {
 			x = 1
 		}
+	case k == Half:
+		x, err = parse16[fp16.Half](text)
+	case k == BFloat16:
+		x, err = parse16[fp16.BFloat16](text)
 	case k.IsFloat():
 		var f float64
-		f, err = strconv.ParseFloat(text, max(32, 8*k.Size()))
-		if x = k.Round(f); math.IsInf(k.Float(x), 0) && !math.IsInf(f, 0) {
-			err = strconv.ErrRange
-		}
+		f, err = strconv.ParseFloat(text, 8*k.Size())
+		x = k.Round(f)
 	case k.IsSigned():
 		var i int64
 		i, err = strconv.ParseInt(text, base, 8*k.Size())
@@ -55,6 +61,11 @@ func (k Kind) Parse(text string) (x uint64, err error) {
 		return 0, fmt.Errorf("%q is not a value of type %v", text, k)
 	}
 	return x, nil
+}
+
+func parse16[T fp16.Float[T]](text string) (uint64, error) {
+	a, err := fp16.Parse[T](text)
+	return uint64(a.Bits()), err
 }
 
 // Exactly returns the scalar of kind k with the value of x, which is of kind

@@ -1,0 +1,34 @@
+package ckmath
+
+import "math"
+
+// Erf returns the error function of x, correctly rounded.
+func Erf(x float32) float32 {
+	size := math.Abs(float64(x))
+	switch {
+	case size >= 4:
+		return withSignOf(1, x)
+	case x != x:
+		return nan()
+	}
+	piece := int32(size * 4)
+	c := &erfPieces[piece&15]
+	r := size - (float64(piece)+0.5)/4
+	r2 := r * r
+	r4 := r2 * r2
+	low := (c[0] + c[1]*r) + (c[2]+c[3]*r)*r2
+	high := (c[4] + c[5]*r) + (c[6]+c[7]*r)*r2 + (c[8]+c[9]*r)*r4
+	if f, ok := settle(float64(x)*(low+high*r4), doubt); ok {
+		return f
+	}
+	return preciseErf(float64(x)).float32()
+}
+
+// preciseErf sums the Taylor series, which loses at most 22 bits to cancellation.
+func preciseErf(x float64) double {
+	minusSquare, s := exactly(-x*x), exactly(0)
+	for term := 90.0; term >= 0; term-- {
+		s = s.mul(minusSquare).div(exactly(term + 1)).add(exactly(1).div(exactly(2*term + 1)))
+	}
+	return s.mul(exactly(x)).mul(double{erfSlopeHi, erfSlopeLo})
+}

@@ -68,6 +68,8 @@ type sample struct {
 // OpenCL runtime of each .icd file.
 func contenders(icds []string) []contender {
 	field := []contender{
+		{"source", medium, ours(emu.Reference{}, true)},
+		{"source-checked", medium, ours(emu.Reference{}, false)},
 		{"native", medium, ours(emu.Reference{Native: true}, true)},
 		{"native-checked", medium, ours(emu.Reference{Native: true}, false)},
 	}

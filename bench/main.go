@@ -57,6 +57,8 @@ func main() {
 
 // ratios are the pairs that the project's goals compare: the peer, then gridemu.
 var ratios = [][2]string{
+	{"oclgrind", "source"},
+	{"oclgrind-checked", "source-checked"},
 	{"oclgrind", "native"},
 	{"oclgrind-checked", "native-checked"},
 }

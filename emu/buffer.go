@@ -6,6 +6,7 @@ import (
 
 	"github.com/gridemu/gridemu/internal/memory"
 	"github.com/gridemu/gridemu/internal/native"
+	"github.com/gridemu/gridemu/internal/params"
 )
 
 // Buffer is an array in global or local memory. Like a slice, it refers to its
@@ -13,7 +14,7 @@ import (
 //
 // T is a number, a bool, an fp16 type, or an array or struct of them.
 type Buffer[T any] struct {
-	_   [0]*T // so that a Buffer of one type does not convert to another
+	_   params.Tag[T]
 	ref native.Ref
 }
 

@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 // engines are the ways in which the reference runs a kernel.
 var engines = map[string]emu.Reference{
 	"native": {Native: true},
+	"source": {},
 }
 
 func eachEngine(t *testing.T, test func(*testing.T, emu.Reference)) {
@@ -53,8 +54,9 @@ func zeros(n int) ints { return ints{Out: emu.BufferOf(make([]int, n)), N: n} }
 
 func mustRun[A any](t *testing.T, e emu.Executor, kernel func(*emu.Item, A), r grid.NDRange, args A, options ...emu.Option) {
 	t.Helper()
-	if _, err := emu.Launch(t.Context(), e, kernel, r, args, options...); err != nil {
-		t.Fatal(err)
+	report, err := emu.Launch(t.Context(), e, kernel, r, args, options...)
+	if err != nil || report.Fallback != "" {
+		t.Fatal(err, report.Fallback)
 	}
 }
 
@@ -65,6 +67,9 @@ func mustFind[A any](t *testing.T, e emu.Executor, kernel func(*emu.Item, A), r 
 	report, err := emu.Launch(t.Context(), e, kernel, r, args, emu.MaxSteps(10000))
 	if _, ok := errors.AsType[*emu.KernelError](err); !ok || len(report.Findings) != 1 {
 		t.Fatalf("got %d findings, want one %s: %v", len(report.Findings), kind, err)
+	}
+	if report.Fallback != "" {
+		t.Error(report.Fallback)
 	}
 	f := report.Findings[0]
 	if f.Kind != kind || !strings.HasSuffix(f.Sites[0].Text, "// here") {

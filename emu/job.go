@@ -48,8 +48,8 @@ func NewJob[A any](kernel func(*Item, A), r grid.NDRange, args A, options ...Opt
 // Validate reports why the job cannot be run.
 func (j *Job) Validate() error {
 	switch {
-	case j.Kernel == nil:
-		return errors.New("emu: the job has no kernel")
+	case j.Kernel == nil || j.Kernel.source == nil:
+		return errors.New("emu: the job has no kernel from KernelOf or LoadKernel")
 	case len(j.Args) != len(j.Kernel.Params):
 		return fmt.Errorf("emu: %s takes %d arguments, but the job has %d", j.Kernel.Name, len(j.Kernel.Params), len(j.Args))
 	case j.MaxSteps < 0:

@@ -4,9 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
+	"os"
 	"time"
+	"unsafe"
 
 	"github.com/gridemu/gridemu/internal/check"
+	"github.com/gridemu/gridemu/internal/finding"
+	"github.com/gridemu/gridemu/internal/gosrc"
 	"github.com/gridemu/gridemu/internal/memory"
 	"github.com/gridemu/gridemu/internal/native"
 	"github.com/gridemu/gridemu/internal/sched"
@@ -14,6 +20,10 @@ import (
 
 // Reference is the executor that defines what a kernel means. It spreads
 // work-groups over all cores, and gives the result of running them in order.
+//
+// It runs a kernel from its source, which gives the same bits on every host. It
+// calls the compiled function instead if the kernel cannot be translated, or in
+// a program built for a debugger; the report's Fallback then says why.
 type Reference struct {
 	// Native asks that the kernel's compiled Go function be called.
 	Native bool
@@ -24,27 +34,67 @@ type Reference struct {
 
 // Run implements [Executor].
 func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
-	report := &Report{Executor: "native"}
+	report := &Report{}
 	if err := job.Validate(); err != nil {
+		return report, err
+	}
+	run, err := r.engine(job, report)
+	if err != nil {
 		return report, err
 	}
 	report.Range = job.Range.WithDefaults()
 	config := sched.Config{
-		Range:    report.Range,
-		Buffers:  job.regions(),
-		Seed:     r.Seed,
-		MaxSteps: cmp.Or(job.MaxSteps, sched.DefaultMaxSteps),
+		Range:         report.Range,
+		Buffers:       job.regions(),
+		Seed:          r.Seed,
+		MaxSteps:      cmp.Or(job.MaxSteps, sched.DefaultMaxSteps),
+		MaxIterations: cmp.Or(job.MaxSteps, sched.DefaultMaxIterations),
 	}
 	if !job.NoCheck {
 		config.Observer = check.Checker{}
 	}
 	start := time.Now()
-	findings, err := native.Run(ctx, job.Kernel.native(job.Args), config)
+	findings, err := run(ctx, config)
 	report.Findings, report.Elapsed = findings, time.Since(start)
 	if err != nil {
 		return report, errors.Join(report.Err(), err)
 	}
 	return report, report.Err()
+}
+
+// engine runs a launch.
+type engine func(context.Context, sched.Config) ([]finding.Finding, error)
+
+const nativeCaveat = "Natively, floats may depend on the host, and neither conversions nor loops are checked."
+
+// engine chooses how to run a job, and says so in the report.
+func (r Reference) engine(job *Job, report *Report) (engine, error) {
+	k := job.Kernel
+	switch {
+	case r.Native && k.native == nil:
+		return nil, fmt.Errorf("emu: %s is not compiled into this program, so running it natively is %w", k.Name, ErrUnsupported)
+	case r.Native:
+	case k.native != nil && gosrc.ThisBuild().ForDebugger:
+		report.Fallback = "This program was built for a debugger.\n" + nativeCaveat
+	default:
+		program, err := k.source.program()
+		if err != nil {
+			report.Fallback = fmt.Sprintf("%s cannot run from source:\n%v\n%s", k.Name, err, nativeCaveat)
+			break
+		}
+		report.Executor = "source"
+		args := make([]unsafe.Pointer, len(job.Args))
+		for i, a := range job.Args {
+			args[i] = a.ptr
+		}
+		return func(ctx context.Context, c sched.Config) ([]finding.Finding, error) {
+			return program.Run(ctx, args, cmp.Or[io.Writer](job.Output, os.Stdout), c)
+		}, nil
+	}
+	report.Executor = "native"
+	return func(ctx context.Context, c sched.Config) ([]finding.Finding, error) {
+		return native.Run(ctx, k.native(job.Args), c)
+	}, nil
 }
 
 // regions returns the job's buffers as the scheduler takes them.

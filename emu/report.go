@@ -10,7 +10,10 @@ import (
 
 // Report is what an executor says about a launch.
 type Report struct {
-	Executor string       // what ran the kernel
+	Executor string // what ran the kernel: for a [Reference], "source" or "native"
+	// Fallback says why the kernel did not run in the way that the executor
+	// prefers, and what is lost by that. It is empty if it did.
+	Fallback string
 	Range    grid.NDRange // with the executor's defaults filled in
 	Elapsed  time.Duration
 	Findings []Finding // in order of first occurrence

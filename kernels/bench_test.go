@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/grid"
 	"github.com/gridemu/gridemu/kernels"
 )
 
@@ -15,6 +16,8 @@ func BenchmarkLibrary(b *testing.B) {
 		executor emu.Executor
 		noCheck  bool
 	}{
+		{"source", emu.Reference{}, true},
+		{"source-checked", emu.Reference{}, false},
 		{"native", emu.Reference{Native: true}, true},
 		{"native-checked", emu.Reference{Native: true}, false},
 	} {
@@ -38,6 +41,18 @@ func BenchmarkLibrary(b *testing.B) {
 				items, _ := job.Range.Global.TotalWorkItems()
 				b.ReportMetric(float64(b.Elapsed())/float64(b.N*items), "ns/item")
 			})
+		}
+	}
+}
+
+// BenchmarkSmallLaunch times the whole of a repeated Launch of 64 work-items.
+func BenchmarkSmallLaunch(b *testing.B) {
+	args := kernels.SaxpyArgs{X: emu.BufferOf(make([]float32, 64)), Y: emu.BufferOf(make([]float32, 64)), A: 2, N: 64}
+	r := grid.NDRange{Global: grid.Create1D(64), Local: grid.Create1D(64)}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := emu.Launch(b.Context(), emu.Reference{}, kernels.Saxpy, r, args); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"github.com/gridemu/gridemu/internal/timing"
@@ -16,6 +17,7 @@ type benchCommand struct {
 func (c *benchCommand) Run(ctx context.Context, out console) error {
 	return c.launchFlags.carryOut(ctx, out, c.resultFlags, func(ctx context.Context, l *launch) (*outcome, error) {
 		fresh := l.job.Clone() // so that every launch starts from the same data
+		fresh.Output = io.Discard
 		o, err := newOutcome(l.job.Run(ctx, l.executor))
 		if err != nil || !o.OK {
 			return o, err

@@ -10,13 +10,11 @@ import (
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/grid"
 	"github.com/gridemu/gridemu/internal/jobdata"
-	"github.com/gridemu/gridemu/internal/words"
-	"github.com/gridemu/gridemu/kernels"
 )
 
 // launchFlags describe a launch, for every command that makes one.
 type launchFlags struct {
-	Kernel string `arg:"" help:"A library kernel's name."`
+	kernelFlag
 
 	Global   grid.WorkDimensions `group:"Range" placeholder:"48x48" xor:"size" help:"Work-items on each axis. A library kernel covers its data by default."`
 	Local    grid.WorkDimensions `group:"Range" placeholder:"16x16" xor:"group" help:"Work-items in a work-group."`
@@ -48,17 +46,17 @@ func (f *launchFlags) prepare() (*launch, error) {
 	if err != nil {
 		return nil, err
 	}
-	entry, err := findEntry(f.Kernel)
+	kernel, entry, err := f.find()
 	if err != nil {
 		return nil, err
 	}
-	l := &launch{job: &emu.Job{Kernel: entry.Kernel()}, executor: executor}
+	l := &launch{job: &emu.Job{Kernel: kernel}, executor: executor}
 	if l.data, err = jobdata.For(l.job.Kernel); err != nil {
 		return nil, err
 	}
-	if len(f.In)+len(f.Arg) == 0 {
+	if entry != nil && len(f.In)+len(f.Arg) == 0 {
 		l.job, err = entry.Example(cmp.Or(f.Size, entry.Small))
-	} else if l.job.Args, err = f.args(l.data); err == nil {
+	} else if l.job.Args, err = f.args(l.data); err == nil && entry != nil {
 		l.job.Range = entry.Cover(l.data.Int)
 	}
 	if err != nil {
@@ -78,20 +76,9 @@ func (f *launchFlags) executor() (emu.Executor, error) {
 	return emu.Reference{Native: f.Executor == "native", Seed: f.Seed}, nil
 }
 
-func findEntry(name string) (kernels.Entry, error) {
-	var names []string
-	for _, entry := range kernels.Library() {
-		if words.Fold(entry.Name) == words.Fold(name) {
-			return entry, nil
-		}
-		names = append(names, entry.Name)
-	}
-	return kernels.Entry{}, fmt.Errorf("there is no kernel %q: the library has %s", name, words.List(names, "and"))
-}
-
 func (f *launchFlags) args(data *jobdata.Data) ([]emu.Arg, error) {
 	if f.Size != 0 {
-		return nil, errors.New("--size is for the built-in example, and cannot go with --in or --arg")
+		return nil, errors.New("--size is for a library kernel's example, and cannot go with --in or --arg")
 	}
 	for _, path := range f.In {
 		if err := data.Load(path); err != nil {
@@ -109,6 +96,9 @@ func (f *launchFlags) args(data *jobdata.Data) ([]emu.Arg, error) {
 // ndRange returns r with what the flags change in it.
 func (f *launchFlags) ndRange(r grid.NDRange) (_ grid.NDRange, err error) {
 	r.Global, r.Local = cmp.Or(f.Global, r.Global), cmp.Or(f.Local, f.Block, r.Local)
+	if cmp.Or(f.Grid, r.Global) == (grid.WorkDimensions{}) {
+		return r, errors.New("the launch has no size: give --global, or --grid and --block")
+	}
 	if f.Grid != (grid.WorkDimensions{}) {
 		if r, err = grid.Blocks(f.Grid, r.Local); err != nil {
 			return r, err

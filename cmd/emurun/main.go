@@ -26,15 +26,25 @@ var errFailed = errors.New("the kernel failed")
 type commandLine struct {
 	JSON bool `help:"Print one JSON object."`
 
-	List  listCommand  `cmd:"" help:"List the library's kernels."`
-	Run   runCommand   `cmd:"" help:"Run a kernel, and print its findings and results."`
-	Bench benchCommand `cmd:"" help:"Print the median time of a launch with its data in place."`
+	List      listCommand      `cmd:"" help:"List the library's kernels."`
+	Run       runCommand       `cmd:"" help:"Run a kernel, and print its findings and results."`
+	Translate translateCommand `cmd:"" help:"Print the code that is generated from a kernel."`
+	Bench     benchCommand     `cmd:"" help:"Print the median time of a launch with its data in place."`
 }
 
 // console is where a command prints.
 type console struct {
 	io.Writer
-	json bool
+	stderr io.Writer
+	json   bool
+}
+
+// prints returns where a kernel's own output goes, which is never among JSON.
+func (c console) prints() io.Writer {
+	if c.json {
+		return c.stderr
+	}
+	return c.Writer
 }
 
 // result is what a command prints: as JSON, or as its own text.
@@ -73,7 +83,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		args = []string{"--help"}
 	}
 	command, err := parser.Parse(args)
-	out := console{stdout, line.JSON || err != nil && slices.Contains(args, "--json")}
+	out := console{stdout, stderr, line.JSON || err != nil && slices.Contains(args, "--json")}
 	if err == nil {
 		err = command.Run(out)
 	}

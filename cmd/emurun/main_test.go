@@ -59,12 +59,13 @@ func TestRecordings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, executor := range []string{"native", "reference"} {
+		for executor, engine := range map[string]string{"native": "native", "reference": "source"} {
 			args := append(strings.Fields(string(launch)), "--executor", executor, "--in", dir+"in.npz", "--expect", file, "--json")
 			var stdout bytes.Buffer
 			status := run(t.Context(), append([]string{"run", filepath.Base(dir)}, args...), &stdout, os.Stderr)
 			var result struct {
 				OK       bool
+				Executor string
 				Compared int
 				Findings []struct{}
 				Mismatch struct{ Count int }
@@ -73,6 +74,8 @@ func TestRecordings(t *testing.T) {
 				t.Fatal(err)
 			}
 			switch {
+			case result.Executor != engine:
+				t.Errorf("%s did not run as %s: %s", file, engine, &stdout)
 			case build == "strict.npz" && status == 0 && result.OK && result.Compared > 0 && len(result.Findings) == 0:
 				matched++
 			case build != "strict.npz" && status == exitFailed && !result.OK && result.Mismatch.Count > 0:

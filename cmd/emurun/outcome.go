@@ -19,6 +19,7 @@ type outcome struct {
 	OK       bool                `json:"ok"`
 	Kernel   string              `json:"kernel"`
 	Executor string              `json:"executor"`
+	Fallback string              `json:"fallback,omitempty"`
 	Global   grid.WorkDimensions `json:"global"`
 	Local    grid.WorkDimensions `json:"local"`
 	Seconds  float64             `json:"seconds"`
@@ -45,6 +46,7 @@ func newOutcome(report *emu.Report, err error) (*outcome, error) {
 	return &outcome{
 		OK:       err == nil,
 		Executor: report.Executor,
+		Fallback: report.Fallback,
 		Global:   report.Range.Global,
 		Local:    report.Range.Local,
 		Seconds:  report.Elapsed.Seconds(),
@@ -64,6 +66,9 @@ func (o *outcome) addComparison(compared int, mismatches []*compare.Mismatch) {
 }
 
 func (o *outcome) print(w io.Writer) {
+	if o.Fallback != "" {
+		fmt.Fprintf(w, "%s\n\n", o.Fallback)
+	}
 	for _, f := range o.Findings {
 		fmt.Fprintf(w, "%v\n\n", f)
 	}

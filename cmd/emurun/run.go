@@ -30,6 +30,7 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 	if err != nil {
 		return err
 	}
+	l.job.Output = out.prints()
 	var expected *jobdata.Expectation
 	if results.Expect != "" {
 		if expected, err = l.data.Expect(results.Expect, l.job.Args); err != nil {

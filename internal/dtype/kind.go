@@ -65,6 +65,14 @@ func (k Kind) IsSigned() bool { return k >= Int8 && k <= Int64 }
 // IsFloat reports whether k is a floating-point format of any width.
 func (k Kind) IsFloat() bool { return k >= Half }
 
+// Range returns the least and the greatest value of an integer kind.
+func (k Kind) Range() (least, most uint64) {
+	if k.IsSigned() {
+		least = k.Wrap(1 << (8*k.Size() - 1))
+	}
+	return least, k.Wrap(^least)
+}
+
 // Wrap keeps the low bits of x that a scalar has, and extends them.
 func (k Kind) Wrap(x uint64) uint64 {
 	unused := uint(64 - 8*k.Size())

@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/sched"
 )
 
@@ -14,7 +15,7 @@ import (
 func Fence(it *sched.Item) { threadOf(it).enter() }
 
 // Vote makes a collective that passes no value, and returns its result.
-func Vote(it *sched.Item, op sched.Collective, p bool) uint64 {
+func Vote(it *sched.Item, op ir.CollectiveOp, p bool) uint64 {
 	e := it.Worker.Exchange(it)
 	if e.Op, e.Operand = op, 0; p {
 		e.Operand = 1
@@ -24,7 +25,7 @@ func Vote(it *sched.Item, op sched.Collective, p bool) uint64 {
 }
 
 // Shuffle makes a collective that passes v between lanes.
-func Shuffle[T any](it *sched.Item, op sched.Collective, v T, operand int) T {
+func Shuffle[T any](it *sched.Item, op ir.CollectiveOp, v T, operand int) T {
 	t := threadOf(it)
 	words := (t.layout(reflect.TypeFor[T]()).Size + 7) / 8
 	e := t.w.Exchange(it)

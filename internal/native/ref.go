@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/memory"
 	"github.com/gridemu/gridemu/internal/sched"
 )
@@ -89,7 +90,7 @@ func Store[T any](r Ref, i int, v T) {
 }
 
 // Atomic applies op to element i, and returns the old value.
-func Atomic[T any](op sched.AtomicOp, r Ref, i int, operand, expected T) (old T) {
+func Atomic[T any](op ir.AtomicOp, r Ref, i int, operand, expected T) (old T) {
 	size := unsafe.Sizeof(old)
 	if r.port != nil && r.port.thread == nil {
 		checkHost()

@@ -4,27 +4,13 @@ import (
 	"fmt"
 
 	"github.com/gridemu/gridemu/internal/finding"
+	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/words"
-)
-
-// Collective is an operation that all lanes of a sub-group make together.
-type Collective uint8
-
-// The collectives.
-const (
-	SubGroupBarrier Collective = iota
-	Ballot
-	All
-	Any
-	Shuffle
-	ShuffleUp
-	ShuffleDown
-	ShuffleXor
 )
 
 // Exchange is one lane's part in a collective.
 type Exchange struct {
-	Op      Collective
+	Op      ir.CollectiveOp
 	Operand int      // a shuffle's lane, distance or mask; a vote's 0 or 1
 	Sent    []uint64 // a shuffle's value
 	Got     []uint64 // a shuffle's result
@@ -60,7 +46,7 @@ func (w *Worker) completeCollective(lanes []*Item) bool {
 		}
 	}
 	parts := w.lanes[first.Index:][:len(lanes)]
-	if parts[0].Op < Shuffle {
+	if parts[0].Op < ir.Shuffle {
 		vote(parts)
 		return true
 	}
@@ -86,11 +72,11 @@ func (w *Worker) completeCollective(lanes []*Item) bool {
 func (e *Exchange) source(lane, width int) int {
 	var source int
 	switch e.Op {
-	case ShuffleUp:
+	case ir.ShuffleUp:
 		source = lane - e.Operand
-	case ShuffleDown:
+	case ir.ShuffleDown:
 		source = lane + e.Operand
-	case ShuffleXor:
+	case ir.ShuffleXor:
 		source = lane ^ e.Operand
 	default:
 		source = e.Operand & (width - 1)
@@ -107,9 +93,9 @@ func vote(parts []Exchange) {
 		votes |= uint64(parts[lane].Operand&1) << lane
 	}
 	switch op := parts[0].Op; {
-	case op == All && votes != 1<<len(parts)-1:
+	case op == ir.All && votes != 1<<len(parts)-1:
 		votes = 0
-	case op != Ballot:
+	case op != ir.Ballot:
 		votes = min(votes, 1)
 	}
 	for lane := range parts {

@@ -25,8 +25,8 @@ import (
 )
 
 const (
-	// DefaultMaxSteps is the default of Config.MaxSteps.
-	DefaultMaxSteps = 1 << 25
+	// The defaults of Config.MaxSteps and Config.MaxIterations.
+	DefaultMaxSteps, DefaultMaxIterations = 1 << 25, 1 << 32
 	// maxErrors is the number of occurrences of errors that ends a launch.
 	maxErrors = 1 << 16
 )
@@ -47,6 +47,8 @@ type Config struct {
 	Observer Observer         // may be nil
 	Seed     uint64           // 0 for the reference's own schedule
 	MaxSteps int              // that a work-group may take without progress
+	// MaxIterations limits the loop iterations in one turn of a work-item, if the engine can count them.
+	MaxIterations int
 }
 
 // Launch is what the workers of one run share.

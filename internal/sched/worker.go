@@ -22,6 +22,8 @@ type Worker struct {
 
 	// Current is the work-item that Next last returned.
 	Current *Item
+	// Started counts the work-groups that this worker has started.
+	Started int
 	// Starting is set in a work-group's first pass.
 	Starting bool
 	// Abandoning is set in the last pass of a work-group that is given up. It
@@ -137,6 +139,7 @@ func (w *Worker) nextGroup() bool {
 	w.Starting, w.Abandoning, w.failed = true, false, false
 	w.arrived, w.apart, w.collecting, w.steps, w.inUse = 0, false, 0, 0, 0
 	w.phase++
+	w.Started++
 	w.beginPass(w.all)
 	return true
 }
@@ -236,15 +239,21 @@ func (w *Worker) reportNoProgress() {
 	if i := slices.IndexFunc(w.all, func(it *Item) bool { return it.State == Yielded }); i >= 0 {
 		it, why = w.all[i], "waits for a value that nothing writes: a work-group may wait on lower work-groups, never on higher ones"
 	}
-	if w.AwaitTurn() && !w.Launch.abandoned {
-		w.Report(finding.Finding{
-			Kind:    finding.NoProgress,
-			Sites:   []finding.Site{w.site(it)},
-			Message: fmt.Sprintf("after %s without progress, %v %s", words.Count(w.Launch.MaxSteps, "step"), it, why),
-		})
+	w.stopStuck(it, fmt.Sprintf("after %s without progress, %v %s", words.Count(w.Launch.MaxSteps, "step"), it, why))
+}
+
+func (w *Worker) stopStuck(it *Item, message string) {
+	if w.AwaitTurn() && !w.Launch.abandoned && !w.failed {
+		w.Report(finding.Finding{Kind: finding.NoProgress, Sites: []finding.Site{w.site(it)}, Message: message})
 	}
 	w.Launch.Stop()
 	w.interrupted(it)
+}
+
+// Stuck ends the launch because the running work-item makes no progress.
+func (w *Worker) Stuck(message string) {
+	w.stopStuck(w.Current, message)
+	w.Interrupt()
 }
 
 // AwaitTurn returns when the work-group may do something whose order among

@@ -1,0 +1,105 @@
+package emu
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"reflect"
+	"runtime"
+	"runtime/debug"
+	"sync"
+
+	"github.com/gridemu/gridemu/internal/front"
+	"github.com/gridemu/gridemu/internal/gosrc"
+	"github.com/gridemu/gridemu/internal/interp"
+	"github.com/gridemu/gridemu/internal/ir"
+)
+
+// RegisterSource gives a shipped program the source of its kernels. Under go test
+// and go run that is read from disk instead. Call it from the kernels' package,
+// before any launch:
+//
+//	//go:embed *.go
+//	var source embed.FS
+//
+//	func init() { emu.RegisterSource(source) }
+//
+// The root of fsys is the caller's folder. It may hold packages beneath that too.
+func RegisterSource(fsys fs.FS) {
+	var pc [1]uintptr
+	runtime.Callers(2, pc[:])
+	frame, _ := runtime.CallersFrames(pc[:]).Next()
+	caller := gosrc.SymbolOf(frame)
+	if caller.Package == "main" {
+		caller.Package = gosrc.ThisBuild().Main
+	}
+	gosrc.Register(caller.Package, path.Dir(caller.File), fsys)
+}
+
+// LoadKernel translates the kernel with the given name, such as "Sum" or
+// "Norm[fp16.Half]", in a Go file. It needs no Go toolchain. The name may be
+// empty if the file has only one kernel.
+func LoadKernel(file, name string) (*Kernel, error) {
+	translated, err := translate(func() (*gosrc.Program, error) { return gosrc.FromFile(file, name) }, nil)
+	if _, refused := errors.AsType[front.Refusals](err); refused {
+		return nil, fmt.Errorf("the kernel cannot be translated:\n%w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return newKernel(translated.Name, translated.Params, func() (*ir.Kernel, error) { return translated, nil }), nil
+}
+
+// translate returns the IR of the kernel that load finds. Under go test it is verified.
+func translate(load func() (*gosrc.Program, error), args reflect.Type) (k *ir.Kernel, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			k, err = nil, fmt.Errorf("a bug in gridemu's translator: %v\n%s", value, debug.Stack())
+		}
+	}()
+	program, err := load()
+	if err != nil {
+		return nil, err
+	}
+	if k, err = front.Translate(program, args); err == nil && gosrc.ThisBuild().IsTest() {
+		err = ir.Verify(k)
+	}
+	return k, err
+}
+
+// Language is a form that a kernel can be translated to.
+type Language string
+
+// IR is gridemu's own typed form, as text for people.
+const IR Language = "ir"
+
+// Source returns the kernel in another language. If it cannot be translated, the
+// error wraps [ErrUnsupported] and gives each reason.
+func (k *Kernel) Source(language Language) (string, error) {
+	translated, err := k.source.ir()
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("%s is %w, since it cannot be translated:\n%w", k.Name, ErrUnsupported, err)
+	case language != IR:
+		return "", fmt.Errorf("emu: there is no language %q", language)
+	}
+	return translated.String(), nil
+}
+
+// source holds the translations of a kernel, each made when first wanted.
+type source struct {
+	ir      func() (*ir.Kernel, error)
+	program func() (*interp.Program, error)
+}
+
+func newSource(translation func() (*ir.Kernel, error)) *source {
+	s := &source{ir: sync.OnceValues(translation)}
+	s.program = sync.OnceValues(func() (*interp.Program, error) {
+		translated, err := s.ir()
+		if err != nil {
+			return nil, err
+		}
+		return interp.Compile(translated), nil
+	})
+	return s
+}

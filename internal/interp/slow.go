@@ -1,0 +1,156 @@
+package interp
+
+import (
+	"fmt"
+	"io"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/internal/finding"
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/sched"
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// placeMultiplier spreads a hash of iterations, so that it can be added to an offset in the code.
+const placeMultiplier = 0x9E3779B97F4A7C15
+
+// slowly carries out an instruction that is rare, calls the scheduler, or may fail.
+//
+//go:norace
+func (m *machine) slowly(f frame, in *instr) {
+	w, n := m.w, m.noteOf(in)
+	switch in.op {
+	case opApply, opF32ToInt, opToHalf:
+		*f.u64(in.d) = m.apply(n.expr, f, in)
+	case opAtomic:
+		if a, i := m.array(f, in), f.int(in.a); uint(i) >= uint(a.len) {
+			w.OutOfBounds(sched.Update, a.view, 0, a.len, i)
+		} else {
+			*f.u64(in.d) = w.Atomic(n.stmt.Atomic, a.view, i, f.get(a.kind, in.b), f.get(a.kind, in.c))
+		}
+	case opLoad32, opLoad, opLoadPart, opStoreF32, opStore, opStorePart:
+		m.accessPart(n.expr, f, in)
+	case opLocate:
+		w.OutOfBounds(n.access, m.array(f, in).view, f.int(in.b), f.int(in.c), f.int(in.a))
+	case opCheck, opCheckIndex:
+		m.check(n.expr, f, in)
+	case opLocal:
+		memory := m.kernel.Memories[f.int(in.m)]
+		if v, _ := w.Local(memory.Name, memory.Elem, f.int(in.a)); v != nil {
+			m.array(f, in).set(v)
+			m.array(f, in).group = w.Started
+		}
+	case opSend:
+		e := w.Exchange(w.Current)
+		e.Op, e.Operand, e.Sent = n.stmt.Collective, f.int(n.regs[0]), e.Sent[:0]
+		for _, r := range n.regs[1:len(n.stmt.Args)] {
+			e.Sent = append(e.Sent, *f.u64(r))
+		}
+		w.Collective(*f.u64(in.a)*placeMultiplier + uint64(m.offsetOf(in)))
+	case opReceive:
+		e, results := w.Exchange(w.Current), n.regs[len(n.stmt.Args):]
+		if *f.u64(results[0]) = e.Votes; e.Op >= ir.Shuffle {
+			for i, r := range results {
+				*f.u64(r) = e.Got[i]
+			}
+		}
+	case opOther:
+		m.other(n, f)
+	default:
+		m.refuel()
+	}
+}
+
+func (m *machine) apply(e *ir.Expr, f frame, in *instr) uint64 {
+	k := e.Args[0].Kind
+	a := f.get(k, in.a)
+	switch w, axis := m.w, int(a); e.Op {
+	case ir.GlobalID:
+		return uint64(w.Current.GlobalID(axis))
+	case ir.LocalID:
+		return uint64(w.Current.Local.At(axis))
+	case ir.GroupID, ir.GlobalSize, ir.LocalSize, ir.NumGroups, ir.GlobalOffset:
+		return uint64((*sched.Axes)(unsafe.Add(unsafe.Pointer(w), workerFields[e.Op])).At(axis))
+	default:
+		return e.Op.Apply(e.Kind, k, a, f.get(k, in.b), f.get(k, in.c))
+	}
+}
+
+func accessOf(op opcode) sched.Access {
+	switch op {
+	case opLoad32, opLoad, opLoadPart:
+		return sched.Read
+	case opAtomic:
+		return sched.Update
+	default:
+		return sched.Write
+	}
+}
+
+//go:norace
+func (m *machine) accessPart(element *ir.Expr, f frame, in *instr) {
+	a, i, access := m.array(f, in), f.index(in), accessOf(in.op)
+	if uint(i) >= uint(a.len) {
+		m.w.OutOfBounds(access, a.view, 0, a.len, i)
+		return
+	}
+	if element.Bits == 0 && a.watcher != nil {
+		a.watcher.Access(access, i)
+	}
+	k, p := element.Kind, unsafe.Add(a.base, i*a.size+element.Elem.Scalars[element.Bits].Offset)
+	if access == sched.Read {
+		*f.u64(in.d) = k.Load(p)
+	} else {
+		k.Store(p, k.Canonical(f.get(k, in.d)))
+	}
+}
+
+func (m *machine) check(e *ir.Expr, f frame, in *instr) {
+	switch w, x := m.w, *f.u64(in.a); {
+	case e.Op == ir.CheckIndex:
+		w.Fail(finding.Finding{
+			Kind: finding.OutOfBounds, Buffer: e.Name, Index: int(x),
+			Message: fmt.Sprintf("%v uses index %d of a private array that has %s", w.Current, int(x), words.Count(f.int(in.b), "element")),
+		})
+	case e.Op.Passes(x, 0):
+	case e.Op == ir.CheckDivisor:
+		w.Panic("runtime error: integer divide by zero")
+	default:
+		w.Panic("runtime error: negative shift amount")
+	}
+}
+
+func (m *machine) other(n *note, f frame) {
+	w := m.w
+	args := make([]uint64, len(n.regs))
+	for i, r := range n.regs {
+		args[i] = f.get(n.stmt.Args[i].Kind, r)
+	}
+	switch n.stmt.Verb {
+	case ir.CheckSlice:
+		if start, length, i, count := int(args[1]), int(args[2]), int(args[3]), int(args[4]); i < 0 || count < 0 || count > length-i {
+			w.BadSlice(m.arrays[args[0]].view, start, length, i, count)
+		}
+	case ir.Print:
+		if w.AwaitTurn() {
+			_, _ = io.WriteString(m.output, n.stmt.Message.Format(args))
+		}
+	case ir.Panic:
+		w.Panic(n.stmt.Message.Format(args))
+	default: // a Fence has nothing to order, since work-groups take turns at atomics
+	}
+}
+
+// refuel lets a loop go on, unless it has run for too long.
+func (m *machine) refuel() {
+	w := m.w
+	m.spent += m.firstFuel + 1
+	switch left := w.Launch.MaxIterations - m.spent; {
+	case w.Launch.Stopping.Load():
+		w.Interrupt()
+	case left < 0:
+		w.Stuck(fmt.Sprintf("%v has made %s without waiting or returning: the loop may never end", w.Current, words.Count(m.spent, "iteration")))
+	default:
+		m.fuel = m.firstFuel
+	}
+}

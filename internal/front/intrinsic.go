@@ -203,8 +203,7 @@ func atomic(op ir.AtomicOp) intrinsic {
 		zero := ir.NewConst(element.Kind, 0)
 		s := &ir.Stmt{Verb: ir.Atomic, Atomic: op, Args: []*ir.Expr{element, zero, zero}}
 		if op == ir.AtomicCAS {
-			s.Args[0] = new(*element)
-			s.Args[0].Args = append(element.Args[:3:3], l.temp(element.Args[3]))
+			element.Args[3] = l.temp(element.Args[3])
 			s.Args[2] = l.temp(args[2].scalar())
 		}
 		if op != ir.AtomicLoad {

@@ -2,7 +2,10 @@ package native
 
 import (
 	"fmt"
+	"runtime"
+	"strings"
 
+	"github.com/gridemu/gridemu/internal/finding"
 	"github.com/gridemu/gridemu/internal/sched"
 )
 
@@ -83,7 +86,7 @@ func (t *thread) runItems() (panicked bool) {
 		// The kernel's frames are still on the stack here, for the finding.
 		if value := recover(); value != nil {
 			if panicked = true; value != errUnwind { //nolint:errorlint // the very value
-				t.w.Panic(fmt.Sprint(value))
+				t.panicked(value)
 			}
 			return
 		}
@@ -99,6 +102,16 @@ func (t *thread) runItems() (panicked bool) {
 		if w.NextInPass() == nil && w.Next() == nil || t.parked[w.Current.Index] != nil {
 			return false
 		}
+	}
+}
+
+// panicked fails the running work-item with the value of a panic.
+func (t *thread) panicked(value any) {
+	text := fmt.Sprint(value)
+	if _, fromRuntime := value.(runtime.Error); fromRuntime && strings.Contains(text, " out of range") {
+		t.w.Fail(finding.Finding{Kind: finding.OutOfBounds, Message: fmt.Sprintf("%v: %s", t.w.Current, text)})
+	} else {
+		t.w.Panic(text)
 	}
 }
 

@@ -58,7 +58,7 @@ func compile(t *testing.T, first, end uint64) []string {
 	if err := os.WriteFile(filepath.Join(dir, "overlay.json"), []byte(overlay), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	output, err := exec.CommandContext(t.Context(), "go", "run", "-overlay", filepath.Join(dir, "overlay.json"), "./oracle").CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "go", "run", "-gcflags=-N -l", "-overlay", filepath.Join(dir, "overlay.json"), "./oracle").CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
@@ -66,6 +66,9 @@ func compile(t *testing.T, first, end uint64) []string {
 }
 
 func TestSourceEqualsGoCompiler(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it runs the Go toolchain")
+	}
 	const batch = 500
 	dir, end := t.TempDir(), *first+*count
 	for start := *first; start < end; start += batch {

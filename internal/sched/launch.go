@@ -25,8 +25,10 @@ import (
 )
 
 const (
-	// The defaults of Config.MaxSteps and Config.MaxIterations.
-	DefaultMaxSteps, DefaultMaxIterations = 1 << 25, 1 << 32
+	// DefaultMaxSteps is the default of Config.MaxSteps.
+	DefaultMaxSteps = 1 << 25
+	// DefaultMaxIterations is the default of Config.MaxIterations.
+	DefaultMaxIterations = 1 << 32
 	// maxErrors is the number of occurrences of errors that ends a launch.
 	maxErrors = 1 << 16
 )

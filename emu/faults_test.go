@@ -95,6 +95,15 @@ func TestFaults(t *testing.T) {
 		"shuffle from a missing lane": {func(it *emu.Item, _ ints) {
 			emu.ShuffleDown(it, 1, 1) // here
 		}, line(35, 35), emu.SubGroup, []string{"work-item 34 of work-group 0 shuffles from lane 3"}},
+		"shuffle from outside the mask": {func(it *emu.Item, _ ints) {
+			emu.ShuffleXorSync(it, 1<<it.LaneID(), 1, 1, 2) // here
+		}, line(2, 2), emu.SubGroup, []string{"lane 1, which is not in its mask, 0x1"}},
+		"two masks": {func(it *emu.Item, _ ints) {
+			it.AnySync(uint64(7-it.LaneID()&1*4), true) // here
+		}, line(3, 3), emu.SubGroup, []string{"work-item 1 gives another mask, 0x3"}},
+		"bad width": {func(it *emu.Item, _ ints) {
+			emu.ShuffleSync(it, emu.AllLanes, 1, 0, 6) // here
+		}, line(2, 2), emu.SubGroup, []string{"segments of 6 lanes"}},
 		"waiting on a higher group": {func(it *emu.Item, a ints) {
 			emu.AtomicStore(a.Out, it.GroupID(0), 1)
 			for emu.AtomicLoad(a.Out, 1) == 0 { // here
@@ -140,16 +149,17 @@ func TestWrittenStaysWritten(t *testing.T) {
 func TestCancel(t *testing.T) {
 	for name, kernel := range map[string]func(*emu.Item, ints){
 		"reading": func(it *emu.Item, a ints) {
-			for it.Barrier(); a.Out.At(0) == 0; {
+			it.Barrier()
+			for i := 1; a.Out.At(0) != i; i++ {
 			}
 		},
 		"at barriers": func(it *emu.Item, a ints) {
-			for a.N > 0 {
+			for range a.N << 60 {
 				it.Barrier()
 			}
 		},
 		"waiting for a turn": func(_ *emu.Item, a ints) {
-			for emu.AtomicLoad(a.Out, 0) == 0 {
+			for i := 1; emu.AtomicLoad(a.Out, 0) != i; i++ {
 			}
 		},
 		"short work-items": func(*emu.Item, ints) {},

@@ -1,7 +1,6 @@
 package emu
 
 import (
-	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/native"
 	"github.com/gridemu/gridemu/internal/sched"
 )
@@ -55,7 +54,7 @@ func (it *Item) NumSubGroups() int { return (it.it.Worker.GroupSize()-1)/it.it.W
 func (it *Item) Barrier() { native.Wait(&it.it, (*sched.Worker).Barrier) }
 
 // SubGroupBarrier is a [Item.Barrier] for the lanes of one sub-group.
-func (it *Item) SubGroupBarrier() { native.Vote(&it.it, ir.SubGroupBarrier, false) }
+func (it *Item) SubGroupBarrier() { it.SubGroupBarrierSync(AllLanes) }
 
 // Fence orders work-items of any groups through an atomic: what one did before
 // a Fence and an atomic write is seen by another after an atomic read of that

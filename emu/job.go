@@ -1,6 +1,7 @@
 package emu
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,10 @@ func (j *Job) Validate() error {
 			return fmt.Errorf("emu: argument %d of the job was not made for %s's parameter %s", i, j.Kernel.Name, p.Name)
 		}
 	}
-	return j.Range.Validate()
+	if err := cmp.Or(j.policy().Validate(), j.Range.Validate()); err != nil {
+		return err
+	}
+	return j.Limits.Admit(j.Range)
 }
 
 // Run validates the job and runs it on e. Its results are those of [Launch].

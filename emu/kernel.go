@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -73,7 +74,7 @@ func (key compiledKey) kernel() (*Kernel, error) {
 		return nil, fmt.Errorf("emu: %w", err)
 	}
 	symbol := gosrc.SymbolAt(key.entry)
-	k, _ := compiled.LoadOrStore(key, newKernel(symbol.Name, list, func() (*ir.Kernel, error) {
+	k, _ := compiled.LoadOrStore(key, newKernel(strings.TrimSuffix(symbol.Name, "[...]"), list, func() (*ir.Kernel, error) {
 		return translate(func() (*gosrc.Program, error) { return gosrc.FromBinary(symbol, key.args) }, key.args)
 	}))
 	return k.(*Kernel), nil

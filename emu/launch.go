@@ -3,7 +3,6 @@ package emu
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/gridemu/gridemu/grid"
 )
@@ -31,24 +30,3 @@ func Launch[A any](ctx context.Context, e Executor, kernel func(*Item, A), r gri
 	}
 	return job.Run(ctx, e)
 }
-
-// Settings are the choices that a launch makes beyond its kernel, range and arguments.
-type Settings struct {
-	NoCheck  bool      // see [NoCheck]
-	MaxSteps int       // see [MaxSteps]; 0 means the default
-	Output   io.Writer // see [Output]; nil means os.Stdout
-}
-
-// Option changes the [Settings] of a launch.
-type Option func(*Settings)
-
-// NoCheck turns off the checks that watch every memory access. Bounds, panics
-// and barriers are always checked.
-func NoCheck() Option { return func(s *Settings) { s.NoCheck = true } }
-
-// MaxSteps sets how many steps a work-group may take without progress before
-// it is reported as [NoProgress]. docs/model.md defines both words.
-func MaxSteps(n int) Option { return func(s *Settings) { s.MaxSteps = n } }
-
-// Output sets where fmt.Print and its kin write in a kernel that runs from source.
-func Output(w io.Writer) Option { return func(s *Settings) { s.Output = w } }

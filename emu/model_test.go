@@ -284,3 +284,55 @@ func TestNestedAndAliasedArguments(t *testing.T) {
 		}
 	})
 }
+
+func TestMasksAndSegments(t *testing.T) {
+	eachEngine(t, func(t *testing.T, e emu.Reference) {
+		a := zeros(6 * 8)
+		mustRun(t, e, func(it *emu.Item, a ints) {
+			l := it.LaneID()
+			a.Out.Set(l, emu.ShuffleSync(it, emu.AllLanes, l, 5, 4))
+			a.Out.Set(8+l, emu.ShuffleUpSync(it, emu.AllLanes, l, 1, 4))
+			a.Out.Set(16+l, emu.ShuffleDownSync(it, emu.AllLanes, l, 3, 4))
+			a.Out.Set(24+l, emu.ShuffleXorSync(it, emu.AllLanes, l, 4, 4))
+			if mask := it.Ballot(l%2 == 1); l%2 == 1 {
+				a.Out.Set(32+l, int(it.BallotSync(mask, l != 3)))
+				a.Out.Set(40+l, emu.ShuffleXorSync(it, mask, l, 2, 8))
+			} else if it.AllSync(^mask, l%2 == 0) && !it.AnySync(^mask, l == 1) {
+				a.Out.Set(32+l, 1)
+			}
+		}, line(8, 8), a)
+		want := []int{
+			1, 1, 1, 1, 5, 5, 5, 5,
+			0, 0, 1, 2, 4, 4, 5, 6,
+			3, 1, 2, 3, 7, 5, 6, 7,
+			0, 1, 2, 3, 0, 1, 2, 3,
+			1, 0xA2, 1, 0xA2, 1, 0xA2, 1, 0xA2,
+			0, 3, 0, 1, 0, 7, 0, 5,
+		}
+		if !slices.Equal(a.Out.Data(), want) {
+			t.Errorf("got %v, want %v", a.Out.Data(), want)
+		}
+	})
+}
+
+// TestOrderOfReduceAndScan uses an operation that is neither associative nor commutative.
+func TestOrderOfReduceAndScan(t *testing.T) {
+	op := func(a, b int) int { return 3*a - b*b }
+	reduced := op(op(op(1, 2), op(3, 4)), op(5, 6))
+	scanned := []int{1, op(1, 2), op(1, op(2, 3)), op(op(1, 2), op(3, 4)), op(1, op(op(2, 3), op(4, 5))), op(op(1, 2), op(op(3, 4), op(5, 6)))}
+	want := slices.Repeat(append(slices.Repeat([]int{reduced}, 6), scanned...), 2)
+	eachEngine(t, func(t *testing.T, e emu.Reference) {
+		a := zeros(24)
+		mustRun(t, e, func(it *emu.Item, a ints) {
+			op := func(a, b int) int { return 3*a - b*b }
+			l, scratch := it.LocalID(0), emu.Local[int](it, "scratch", 6)
+			a.Out.Set(l, emu.SubGroupReduce(it, l+1, op))
+			a.Out.Set(6+l, emu.SubGroupScan(it, l+1, op))
+			a.Out.Set(12+l, emu.GroupReduce(it, scratch, l+1, op))
+			a.Out.Set(18+l, emu.GroupScan(it, scratch, l+1, op))
+		}, line(6, 6), a)
+		if !slices.Equal(a.Out.Data(), want) {
+			t.Errorf("got %v, want %v", a.Out.Data(), want)
+		}
+	})
+}

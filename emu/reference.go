@@ -38,20 +38,23 @@ func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
 	if err := job.Validate(); err != nil {
 		return report, err
 	}
-	run, err := r.engine(job, report)
+	report.Range = job.Range.WithDefaults()
+	groupSize, _ := report.Range.Local.TotalWorkItems()
+	config := sched.Config{
+		Range:          report.Range,
+		Buffers:        job.regions(),
+		Seed:           r.Seed,
+		Patience:       sched.PatienceFor(job.MaxSteps, groupSize),
+		Policy:         job.policy(),
+		LocalBytes:     min(cmp.Or(job.Limits.LocalBytes, sched.MaxLocalBytes), sched.MaxLocalBytes),
+		ExcuseReturned: job.ExcuseReturned,
+	}
+	run, err := r.engine(job, &config, report)
 	if err != nil {
 		return report, err
 	}
-	report.Range = job.Range.WithDefaults()
-	config := sched.Config{
-		Range:         report.Range,
-		Buffers:       job.regions(),
-		Seed:          r.Seed,
-		MaxSteps:      cmp.Or(job.MaxSteps, sched.DefaultMaxSteps),
-		MaxIterations: cmp.Or(job.MaxSteps, sched.DefaultMaxIterations),
-	}
 	if !job.NoCheck {
-		config.Observer = check.Checker{}
+		run = check.Checked(run)
 	}
 	start := time.Now()
 	findings, err := run(ctx, config)
@@ -62,13 +65,10 @@ func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
 	return report, report.Err()
 }
 
-// engine runs a launch.
-type engine func(context.Context, sched.Config) ([]finding.Finding, error)
-
-const nativeCaveat = "Natively, floats may depend on the host, and neither conversions nor loops are checked."
+const nativeCaveat = "Natively, floats may depend on the host, and conversions, overflows, tickets and loops are not checked."
 
 // engine chooses how to run a job, and says so in the report.
-func (r Reference) engine(job *Job, report *Report) (engine, error) {
+func (r Reference) engine(job *Job, config *sched.Config, report *Report) (sched.Runner, error) {
 	k := job.Kernel
 	switch {
 	case r.Native && k.native == nil:
@@ -87,9 +87,7 @@ func (r Reference) engine(job *Job, report *Report) (engine, error) {
 		for i, a := range job.Args {
 			args[i] = a.ptr
 		}
-		return func(ctx context.Context, c sched.Config) ([]finding.Finding, error) {
-			return program.Run(ctx, args, cmp.Or[io.Writer](job.Output, os.Stdout), c)
-		}, nil
+		return program.Bind(args, cmp.Or[io.Writer](job.Output, os.Stdout), config), nil
 	}
 	report.Executor = "native"
 	return func(ctx context.Context, c sched.Config) ([]finding.Finding, error) {

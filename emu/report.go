@@ -16,7 +16,7 @@ type Report struct {
 	Fallback string
 	Range    grid.NDRange // with the executor's defaults filled in
 	Elapsed  time.Duration
-	Findings []Finding // in order of first occurrence
+	Findings []Finding // races, other errors, then warnings; each in order of first occurrence
 }
 
 type (
@@ -33,11 +33,23 @@ type (
 	Severity = finding.Severity
 )
 
-// SeverityError is the severity of a finding that fails the launch.
-const SeverityError = finding.Error
-
-// The kinds of finding.
+// The severities. An error fails the launch.
 const (
+	SeverityError   = finding.Error
+	SeverityWarning = finding.Warning
+)
+
+// The kinds of finding that are warnings.
+const (
+	SameValueWrite = finding.SameValueWrite // unordered writes of the same bits
+	OrderDependent = finding.OrderDependent // atomics whose result depends on their order
+	Conversion     = finding.Conversion     // a float that its integer type cannot hold
+	Overflow       = finding.Overflow       // a finite number that rounds to an infinite half
+)
+
+// The kinds of finding that are errors.
+const (
+	Race              = finding.Race              // unordered accesses to an element, of which one is a write
 	OutOfBounds       = finding.OutOfBounds       // an index or slice outside its buffer
 	Uninitialized     = finding.Uninitialized     // a read of an element that nothing wrote
 	BarrierDivergence = finding.BarrierDivergence // a barrier that only part of a work-group reaches

@@ -10,7 +10,7 @@ import (
 
 // BenchmarkLibrary is for profiling. The comparison with peers is "go run ./bench".
 func BenchmarkLibrary(b *testing.B) {
-	sizes := map[string]int{"matmul_tiled": 192, "nbody": 2048}
+	sizes := map[string]int{"matmul_tiled": 192, "nbody": 2048, "softmax": 256, "rmsnorm_half": 256, "rmsnorm_bfloat16": 256}
 	for _, mode := range []struct {
 		name     string
 		executor emu.Executor

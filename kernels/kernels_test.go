@@ -45,9 +45,14 @@ func launch[A any](t *testing.T, kernel func(*emu.Item, A), args A, size ...int)
 	if len(size) == 2 {
 		r = grid.Cover(grid.Create2D(size[0], size[1]), grid.Create2D(kernels.Tile, kernels.Tile))
 	}
+	launchOn(t, kernel, args, r)
+}
+
+func launchOn[A any](t *testing.T, kernel func(*emu.Item, A), args A, r grid.NDRange) {
+	t.Helper()
 	report, err := emu.Launch(t.Context(), emu.Reference{}, kernel, r, args)
-	if err != nil || len(report.Findings) > 0 {
-		t.Fatal(err, report.Findings)
+	if err != nil || len(report.Findings) > 0 || report.Fallback != "" {
+		t.Fatal(err, report.Findings, report.Fallback)
 	}
 }
 
@@ -86,6 +91,9 @@ func TestReduceSumAndScan(t *testing.T) {
 	}
 	r := kernels.ReduceSumArgs{In: singles(in), Partial: emu.NewBuffer[float32](3), N: 700}
 	launch(t, kernels.ReduceSum, r, 700)
+	expect(t, r.Partial, sums, 0)
+	r.Partial = emu.NewBuffer[float32](3)
+	launch(t, kernels.ShuffleSum, r, 700)
 	expect(t, r.Partial, sums, 0)
 	s := kernels.ScanArgs{In: singles(in), Out: emu.NewBuffer[float32](700), N: 700}
 	launch(t, kernels.Scan, s, 700)
@@ -171,6 +179,86 @@ func TestNBody(t *testing.T) {
 	expect(t, a.Acc, want, 1e-4)
 }
 
+func lookBack(groups int) kernels.LookBack {
+	return kernels.LookBack{Status: emu.BufferOf(make([]uint32, groups)), Own: emu.NewBuffer[uint32](groups), Total: emu.NewBuffer[uint32](groups)}
+}
+
+func TestLookBackScanAndCompact(t *testing.T) {
+	in := numbers(1, 1100)
+	c := kernels.CompactArgs{In: singles(in), Out: emu.NewBuffer[float32](1100), LookBack: lookBack(5), Above: 3, N: 1100}
+	launch(t, kernels.Compact, c, 1100)
+	expect(t, c.Out.Slice(0, int(c.Total.At(4))), slices.DeleteFunc(slices.Clone(in), func(x float64) bool { return x <= 3 }), 0)
+
+	floats.AddConst(20, in)
+	s := kernels.LookBackScanArgs{In: buffer(in, func(x float64) uint32 { return uint32(x) }), Out: emu.NewBuffer[uint32](1100), LookBack: lookBack(5), N: 1100}
+	launch(t, kernels.LookBackScan, s, 1100)
+	expect(t, s.Out, floats.CumSum(in, in), 0)
+}
+
+func TestRadixPassesSort(t *testing.T) {
+	in := numbers(1, 700)
+	floats.AddConst(20, in)
+	keys := buffer(in, func(x float64) uint32 { return uint32(x) })
+	for shift := uint32(0); shift < 6; shift += 2 {
+		a := kernels.RadixPassArgs{In: keys, Out: emu.NewBuffer[uint32](700), Starts: emu.BufferOf(kernels.RadixStarts(keys.Data(), shift)), Shift: shift, N: 700}
+		launch(t, kernels.RadixPass, a, 700)
+		keys = a.Out
+	}
+	slices.Sort(in)
+	expect(t, keys, in, 0)
+}
+
+func softmax(in []float64, cols int) (out []float64) {
+	for row := range slices.Chunk(in, cols) {
+		total := floats.LogSumExp(row)
+		for _, x := range row {
+			out = append(out, math.Exp(x-total))
+		}
+	}
+	return out
+}
+
+var threeRows = grid.NDRange{Global: grid.Create2D(kernels.Group, 3), Local: grid.Create1D(kernels.Group)}
+
+func TestSoftmax(t *testing.T) {
+	in := numbers(1, 3*300)
+	floats.AddConst(100, in)
+	a := kernels.SoftmaxArgs{In: singles(in), Out: emu.NewBuffer[float32](900), Rows: 3, Cols: 300}
+	launchOn(t, kernels.Softmax, a, threeRows)
+	expect(t, a.Out, softmax(in, 300), 1e-7)
+}
+
+func testRMSNorm[T fp16.Float[T]](t *testing.T, tolerance float64) {
+	t.Helper()
+	in, weight := numbers(1, 3*300), numbers(2, 300)
+	narrow := func(x float64) T { return fp16.From[T](float32(x)) }
+	a := kernels.RMSNormArgs[T]{In: buffer(in, narrow), Weight: buffer(weight, narrow), Out: emu.NewBuffer[T](900), Eps: 2, Rows: 3, Cols: 300}
+	launchOn(t, kernels.RMSNorm[T], a, threeRows)
+	for i, got := range a.Out.Data() {
+		row := in[i/300*300:][:300]
+		if want := in[i] * weight[i%300] / math.Sqrt(floats.Dot(row, row)/300+2); !(math.Abs(got.Float64()-want) <= tolerance*math.Abs(want)) {
+			t.Fatalf("element %d is %v, want %v", i, got, want)
+		}
+	}
+}
+
+func TestRMSNorm(t *testing.T) {
+	testRMSNorm[fp16.Half](t, 0x1.01p-11)
+	testRMSNorm[fp16.BFloat16](t, 0x1.01p-8)
+}
+
+func TestAttention(t *testing.T) {
+	const n, d = 48, kernels.Tile
+	q, k, v := numbers(1, n*d), numbers(2, n*d), numbers(3, n*d)
+	a := kernels.AttentionArgs{Q: singles(q), K: singles(k), V: singles(v), Out: emu.NewBuffer[float32](n * d), Scale: 0x1p-8, N: n}
+	launch(t, kernels.Attention, a, d, n)
+	var scores, want mat.Dense
+	scores.Mul(mat.NewDense(n, d, q), mat.NewDense(n, d, k).T())
+	scores.Scale(0x1p-8, &scores)
+	want.Mul(mat.NewDense(n, n, softmax(scores.RawMatrix().Data, n)), mat.NewDense(n, d, v))
+	expect(t, a.Out, want.RawMatrix().Data, 2e-5)
+}
+
 func TestExamplesAreClean(t *testing.T) {
 	for _, entry := range kernels.Library() {
 		for _, size := range []int{1, entry.Small} {
@@ -178,8 +266,13 @@ func TestExamplesAreClean(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if _, err := job.Run(t.Context(), emu.Reference{}); err != nil {
-				t.Errorf("%s at size %d: %v", entry.Name, size, err)
+			job.Denied = []emu.Kind{emu.SameValueWrite, emu.OrderDependent, emu.Conversion, emu.Overflow}
+			variants := emu.Seeds(3)
+			if entry.Name != "shuffle_sum" {
+				variants = append(variants, emu.Widths()...)
+			}
+			if differences, err := (emu.Reference{}).Sweep(t.Context(), job, variants...); err != nil || differences != nil {
+				t.Errorf("%s at size %d: %v %v", entry.Name, size, err, differences)
 			}
 		}
 	}

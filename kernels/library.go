@@ -17,6 +17,7 @@ type Entry struct {
 	Name    string
 	Summary string
 	// Extent names, for each axis, the argument that a launch must cover.
+	// An axis with no name has one work-group.
 	Extent []string
 	// Local is the size of a work-group.
 	Local grid.WorkDimensions
@@ -39,7 +40,9 @@ func (e Entry) Kernel() *emu.Kernel {
 func (e Entry) Cover(value func(name string) int) grid.NDRange {
 	size := [3]int{1, 1, 1}
 	for axis, name := range e.Extent {
-		size[axis] = max(1, value(name))
+		if name != "" {
+			size[axis] = max(1, value(name))
+		}
 	}
 	return grid.Cover(grid.Create3D(size[0], size[1], size[2]), e.Local)
 }
@@ -58,13 +61,12 @@ func (e Entry) Example(size int) (*emu.Job, error) {
 func Library() []Entry {
 	line, square := grid.Create1D(Group), grid.Create2D(Tile, Tile)
 	n, nn, wh := []string{"N"}, []string{"N", "N"}, []string{"W", "H"}
+	rows := []string{"", "Rows"}
 	return []Entry{
 		{"saxpy", "y = a*x + y", n, line, 1000, example(Saxpy, func(n, _ int) SaxpyArgs {
 			return SaxpyArgs{X: floats(1, n), Y: floats(2, n), A: 1.5, N: n}
 		})},
-		{"reduce_sum", "tree sum of each work-group's elements", n, line, 1000, example(ReduceSum, func(n, whole int) ReduceSumArgs {
-			return ReduceSumArgs{In: floats(1, n), Partial: emu.NewBuffer[float32](whole / Group), N: n}
-		})},
+		{"reduce_sum", "tree sum of each work-group's elements", n, line, 1000, example(ReduceSum, sumExample)},
 		{"scan", "prefix sums within each work-group", n, line, 1000, example(Scan, func(n, _ int) ScanArgs {
 			return ScanArgs{In: floats(1, n), Out: emu.NewBuffer[float32](n), N: n}
 		})},
@@ -90,14 +92,53 @@ func Library() []Entry {
 		{"saxpy_half", "saxpy on 16-bit storage", n, line, 1000, example(SaxpyHalf, func(n, _ int) SaxpyHalfArgs {
 			return SaxpyHalfArgs{X: random(1, n, fp16.FromFloat32), Y: random(2, n, fp16.FromFloat32), A: 1.5, N: n}
 		})},
+		{"shuffle_sum", "sum of each work-group's elements, by shuffles", n, line, 1000, example(ShuffleSum, sumExample)},
+		{"lookback_scan", "prefix sums across work-groups, by decoupled look-back", n, line, 3000, example(LookBackScan, func(n, whole int) LookBackScanArgs {
+			return LookBackScanArgs{In: random(1, n, below(100)), Out: emu.NewBuffer[uint32](n), LookBack: newLookBack(whole / Group), N: n}
+		})},
+		{"compact", "the elements above a threshold, in order", n, line, 3000, example(Compact, func(n, whole int) CompactArgs {
+			return CompactArgs{In: floats(1, n), Out: emu.BufferOf(make([]float32, n)), LookBack: newLookBack(whole / Group), Above: 0.5, N: n}
+		})},
+		{"radix_pass", "one stable pass of a radix sort", n, line, 1000, example(RadixPass, func(n, _ int) RadixPassArgs {
+			keys := random(1, n, below(1<<24))
+			return RadixPassArgs{In: keys, Out: emu.NewBuffer[uint32](n), Starts: emu.BufferOf(RadixStarts(keys.Data(), 2)), Shift: 2, N: n}
+		})},
+		{"softmax", "softmax of each row", rows, line, 4, example(Softmax, func(n, _ int) SoftmaxArgs {
+			return SoftmaxArgs{In: floats(1, n*exampleCols), Out: emu.NewBuffer[float32](n * exampleCols), Rows: n, Cols: exampleCols}
+		})},
+		{"rmsnorm_half", "RMS normalisation of each row, on halves", rows, line, 4, example(RMSNorm[fp16.Half], normExample[fp16.Half])},
+		{"rmsnorm_bfloat16", "the same on bfloat16s", rows, line, 4, example(RMSNorm[fp16.BFloat16], normExample[fp16.BFloat16])},
+		{"attention", "attention by tiles, with a running softmax", []string{"", "N"}, square, 32, example(Attention, func(_, n int) AttentionArgs {
+			return AttentionArgs{Q: floats(1, n*Tile), K: floats(2, n*Tile), V: floats(3, n*Tile), Out: emu.NewBuffer[float32](n * Tile), Scale: 0.25, N: n}
+		})},
 	}
+}
+
+// exampleCols is the length of an example's rows.
+const exampleCols = 1000
+
+func sumExample(n, whole int) ReduceSumArgs {
+	return ReduceSumArgs{In: floats(1, n), Partial: emu.NewBuffer[float32](whole / Group), N: n}
+}
+
+func normExample[T fp16.Float[T]](n, _ int) RMSNormArgs[T] {
+	in, weight := random(1, n*exampleCols, fp16.From[T]), random(2, exampleCols, fp16.From[T])
+	return RMSNormArgs[T]{In: in, Weight: weight, Out: emu.NewBuffer[T](n * exampleCols), Eps: 1e-5, Rows: n, Cols: exampleCols}
+}
+
+func newLookBack(groups int) LookBack {
+	return LookBack{emu.BufferOf(make([]uint32, groups)), emu.NewBuffer[uint32](groups), emu.NewBuffer[uint32](groups)}
+}
+
+func below(limit float32) func(float32) uint32 {
+	return func(f float32) uint32 { return uint32(f * limit) }
 }
 
 // example joins a kernel to a maker of its arguments, which is given the size
 // as it was asked for, and rounded up to whole work-groups.
 func example[A any](kernel func(*emu.Item, A), args func(size, whole int) A) func(int, grid.NDRange) (*emu.Job, error) {
 	return func(size int, r grid.NDRange) (*emu.Job, error) {
-		return emu.NewJob(kernel, r, args(size, r.Global.X))
+		return emu.NewJob(kernel, r, args(size, max(r.Global.X, r.Global.Y)))
 	}
 }
 

@@ -29,9 +29,9 @@ type launchFlags struct {
 
 	Executor string        `group:"Execution" default:"reference" help:"reference or native."`
 	Seed     uint64        `group:"Execution" placeholder:"N" help:"Pick another legal schedule."`
-	NoCheck  bool          `group:"Execution" help:"Turn off the checks that watch every memory access."`
-	MaxSteps int           `group:"Execution" placeholder:"N" help:"Steps that a work-group may take without progress."`
 	Timeout  time.Duration `group:"Execution" placeholder:"10s" help:"Stop after this long."`
+
+	checkFlags
 }
 
 // launch is a job that is ready to run.
@@ -65,7 +65,7 @@ func (f *launchFlags) prepare() (*launch, error) {
 	if l.job.Range, err = f.ndRange(l.job.Range); err != nil {
 		return nil, err
 	}
-	l.job.Settings = emu.Settings{NoCheck: f.NoCheck, MaxSteps: f.MaxSteps}
+	l.job.Settings = f.settings()
 	return l, l.job.Validate()
 }
 

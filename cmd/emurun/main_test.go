@@ -67,11 +67,17 @@ func TestRecordings(t *testing.T) {
 				OK       bool
 				Executor string
 				Compared int
-				Findings []struct{}
+				Findings []struct{ Kind string }
 				Mismatch struct{ Count int }
 			}
 			if err := json.Unmarshal(stdout.Bytes(), &result); err != nil {
 				t.Fatal(err)
+			}
+			if filepath.Base(dir) == "saxpy_half" && engine == "source" { // its data has sums past 65504
+				if len(result.Findings) != 1 || result.Findings[0].Kind != "overflow" {
+					t.Errorf("%s: got %v, want an overflow", file, result.Findings)
+				}
+				result.Findings = nil
 			}
 			switch {
 			case result.Executor != engine:

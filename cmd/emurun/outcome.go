@@ -27,6 +27,7 @@ type outcome struct {
 	Findings []emu.Finding       `json:"findings"`
 	Compared *int                `json:"compared,omitempty"`
 	Mismatch *mismatch           `json:"mismatch,omitempty"`
+	Sweep    *sweepResult        `json:"sweep,omitempty"`
 
 	buffers []*array.Array
 }
@@ -84,6 +85,9 @@ func (o *outcome) print(w io.Writer) {
 			fmt.Fprintf(table, "  %s\t%s\t%s\n", a.Name, a.Type(), preview(a))
 		}
 		table.Flush()
+	}
+	if o.Sweep != nil {
+		o.Sweep.print(w)
 	}
 	switch {
 	case o.Mismatch != nil:

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 
+	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/internal/array"
 	"github.com/gridemu/gridemu/internal/jobdata"
 )
@@ -10,11 +11,20 @@ import (
 type runCommand struct {
 	launchFlags
 	resultFlags
+	Seeds  uint16 `group:"Sweeps" placeholder:"N" help:"Also run N other legal schedules, and compare."`
+	Widths bool   `group:"Sweeps" help:"Also run with every width of a sub-group, and compare."`
 }
 
 func (c *runCommand) Run(ctx context.Context, out console) error {
 	return c.launchFlags.carryOut(ctx, out, c.resultFlags, func(ctx context.Context, l *launch) (*outcome, error) {
-		return newOutcome(l.job.Run(ctx, l.executor))
+		variants := emu.Seeds(int(c.Seeds))
+		if c.Widths {
+			variants = append(variants, emu.Widths()...)
+		}
+		if len(variants) == 0 {
+			return newOutcome(l.job.Run(ctx, l.executor))
+		}
+		return sweep(ctx, l, variants)
 	})
 }
 
@@ -45,7 +55,7 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 	}
 	o.Kernel = f.Kernel
 
-	if o.OK {
+	if o.OK || o.Sweep != nil {
 		o.buffers = l.data.Buffers(l.job.Args)
 		if results.Out != "" {
 			if err := array.SaveNpz(results.Out, o.buffers); err != nil {

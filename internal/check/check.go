@@ -1,44 +1,65 @@
 // Package check finds the bugs that show in a kernel's memory accesses.
+//
+// A launch first runs on all cores under a screen, which has one word for each
+// element. The screen knows barriers, and marks as suspect each element whose
+// accesses they do not order. If there is none, the launch is done.
+//
+// Otherwise the buffers are restored and the launch is replayed on one core,
+// where the judge follows the suspects with vector clocks and source lines.
 package check
 
 import (
-	"fmt"
+	"context"
+	"sync"
+	"sync/atomic"
 
 	"github.com/gridemu/gridemu/internal/finding"
-	"github.com/gridemu/gridemu/internal/memory"
 	"github.com/gridemu/gridemu/internal/sched"
 )
 
-// Checker reports reads of elements that nothing has written.
-type Checker struct{}
-
-// Watch implements [sched.Observer].
-func (Checker) Watch(w *sched.Worker, r *memory.Region) sched.Watcher {
-	if r.Local {
-		r.Written = make([]byte, r.Len)
-	} else if r.Written == nil {
-		return nil
+// Checked returns a runner that checks the launches of run.
+func Checked(run sched.Runner) sched.Runner {
+	return func(ctx context.Context, config sched.Config) ([]finding.Finding, error) {
+		c := &checker{shadows: shadowsOf(config.Buffers)}
+		config.Observer = c.listen
+		findings, err := run(ctx, config)
+		// A replay can find new suspects, if a race made the first run differ.
+		for err == nil && c.suspicious.Swap(false) {
+			for _, s := range c.shadows {
+				s.restore()
+			}
+			c.judge, c.unwritten, config.Sequential = newJudge(), nil, true
+			findings, err = run(ctx, config)
+			findings = c.judge.verdicts(findings)
+		}
+		for _, s := range c.shadows {
+			s.commit()
+		}
+		return finding.Arrange(findings), err
 	}
-	return &unwritten{w, r}
 }
 
-type unwritten struct {
-	w *sched.Worker
-	r *memory.Region
+// checker is what the workers of a launch share.
+type checker struct {
+	shadows    []*shadow
+	judge      *judge // nil in the first run
+	suspicious atomic.Bool
+
+	mu            sync.Mutex
+	localSuspects map[localElement]bool
+
+	unwritten map[element]uint64 // where each was first read; for the worker whose turn it is
 }
 
-//go:norace
-func (u *unwritten) Access(a sched.Access, i int) {
-	written := &u.r.Written[i]
-	if a == sched.Write {
-		*written = 1
-		return
-	}
-	// A lower work-group that is still running counts as having written it.
-	if *written == 0 && u.w.AwaitTurn() && *written == 0 {
-		u.w.Report(finding.Finding{
-			Kind: finding.Uninitialized, Buffer: u.r.Name, Local: u.r.Local, Index: i,
-			Message: fmt.Sprintf("read by %v before anything wrote it", u.w.Current),
-		})
-	}
+// localElement is an element of the local array of that name in every work-group.
+type localElement struct {
+	name  string
+	index int
+}
+
+func (c *checker) suspectLocal(name string, index int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.localSuspects = set(c.localSuspects, localElement{name, index}, true)
+	c.suspicious.Store(true)
 }

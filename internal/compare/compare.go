@@ -50,7 +50,7 @@ func Arrays(got, want *array.Array) *Mismatch {
 		}
 		for i := start; i < end; i++ {
 			g, w := got.At(i), want.At(i)
-			if g == w || math.IsNaN(kind.Float(g)) && math.IsNaN(kind.Float(w)) {
+			if kind.Equal(g, w) {
 				continue
 			}
 			if count++; count == 1 {

@@ -161,3 +161,8 @@ func (k Kind) Round(f float64) uint64 {
 		return k.Canonical(math.Float64bits(f))
 	}
 }
+
+// Equal compares results: any NaN equals any other, and +0 differs from -0.
+func (k Kind) Equal(x, y uint64) bool {
+	return x == y || math.IsNaN(k.Float(x)) && math.IsNaN(k.Float(y))
+}

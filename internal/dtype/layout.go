@@ -96,3 +96,13 @@ func (l *Layout) Canonicalize(p unsafe.Pointer) {
 		}
 	}
 }
+
+// Equal reports whether the values at p and q have the same scalars.
+func (l *Layout) Equal(p, q unsafe.Pointer) bool {
+	for _, s := range l.Scalars {
+		if !s.Kind.Equal(s.Kind.Load(unsafe.Add(p, s.Offset)), s.Kind.Load(unsafe.Add(q, s.Offset))) {
+			return false
+		}
+	}
+	return true
+}

@@ -15,19 +15,28 @@ type Kind string
 
 // The kinds. Package emu documents them.
 const (
+	Race              Kind = "race"
 	OutOfBounds       Kind = "out-of-bounds"
 	Uninitialized     Kind = "uninitialized"
 	BarrierDivergence Kind = "barrier-divergence"
 	SubGroup          Kind = "sub-group"
 	NoProgress        Kind = "no-progress"
 	Panic             Kind = "panic"
+
+	SameValueWrite Kind = "same-value-write"
+	OrderDependent Kind = "order-dependent"
+	Conversion     Kind = "conversion"
+	Overflow       Kind = "overflow"
 )
 
 // Severity says whether a finding fails the launch.
 type Severity string
 
-// Error is the severity that fails a launch.
-const Error Severity = "error"
+// The severities. An Error fails a launch.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
 
 // Position is a line of source.
 type Position struct {
@@ -48,7 +57,7 @@ type Site struct {
 }
 
 // Finding is one bug, however many work-items hit it. The index, the sites and
-// the message are those of its first occurrence.
+// the message are those of one occurrence, as a rule the first.
 type Finding struct {
 	Kind     Kind     `json:"kind"`
 	Severity Severity `json:"severity"`
@@ -67,6 +76,9 @@ func (f Finding) String() string {
 	var b strings.Builder
 	if len(f.Sites) > 0 {
 		fmt.Fprintf(&b, "%v: ", f.Sites[0].Position)
+	}
+	if f.Severity == Warning {
+		b.WriteString("warning: ")
 	}
 	b.WriteString(string(f.Kind))
 	switch {

@@ -2,9 +2,9 @@ package finding
 
 // Set merges the occurrences of each bug into one finding.
 type Set struct {
-	Findings    []Finding // in order of first occurrence
-	Occurrences int
-	bugs        map[identity]*tally
+	Findings []Finding // in order of first occurrence
+	Errors   int       // their occurrences
+	bugs     map[identity]*tally
 }
 
 // identity is what two occurrences of one bug have in common.
@@ -19,7 +19,10 @@ type tally struct {
 	groups map[[3]int]bool
 }
 
-// Add records one occurrence, which has at least one site.
+// MaxErrors is the number of occurrences of errors that ends a launch.
+const MaxErrors = 1 << 16
+
+// Add records occurrences in one work-group. f has at least one site.
 func (s *Set) Add(f Finding) {
 	id := identity{f.Kind, f.Buffer, f.Sites[0].Position}
 	t := s.bugs[id]
@@ -29,11 +32,13 @@ func (s *Set) Add(f Finding) {
 		}
 		t = &tally{len(s.Findings), map[[3]int]bool{}}
 		s.bugs[id] = t
-		f.Severity = Error
 		s.Findings = append(s.Findings, f)
+		s.Findings[t.index].Count = 0
 	}
 	t.groups[f.Sites[0].Group] = true
 	s.Findings[t.index].Groups = len(t.groups)
-	s.Findings[t.index].Count++
-	s.Occurrences++
+	s.Findings[t.index].Count += max(f.Count, 1)
+	if f.Severity == Error {
+		s.Errors++
+	}
 }

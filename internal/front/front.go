@@ -120,6 +120,9 @@ func (l *lowerer) here() *ir.Site {
 	}
 	if l.sites[key] == nil {
 		s := &ir.Site{Caller: l.site}
+		if l.object != nil {
+			s.Func = l.object.Name()
+		}
 		s.Position, s.Column, s.Library = l.Position(key.pos)
 		l.sites[key] = s
 	}

@@ -41,10 +41,10 @@ func init() {
 		define("emu.Atomic"+op.String(), atomic(op))
 	}
 	for op := ir.SubGroupBarrier; op < ir.Shuffle; op++ {
-		define("emu.Item."+op.String(), vote(op))
+		define("emu.Item."+op.String()+"Sync", vote(op))
 	}
 	for op := ir.Shuffle; op <= ir.ShuffleXor; op++ {
-		define("emu."+op.String(), shuffle(op))
+		define("emu."+op.String()+"Sync", shuffle(op))
 	}
 	define("emu.Item.Barrier", statement(ir.Barrier))
 	define("emu.Item.Fence", statement(ir.Fence))
@@ -123,21 +123,21 @@ func (l *lowerer) subGroupQuery(f *callee, _ []value) value {
 
 func vote(op ir.CollectiveOp) intrinsic {
 	return func(l *lowerer, f *callee, args []value) value {
-		s := l.emit(&ir.Stmt{Verb: ir.Collective, Collective: op, Args: []*ir.Expr{ir.False}})
+		s := l.emit(&ir.Stmt{Verb: ir.Collective, Collective: op, Args: []*ir.Expr{args[1].scalar(), ir.False}})
 		if op == ir.SubGroupBarrier {
 			return tuple()
 		}
-		s.Args[0], s.Vars = args[1].scalar(), []*ir.Var{newTemp(kindOf(l.resultType(f)))}
+		s.Args[1], s.Vars = args[2].scalar(), []*ir.Var{newTemp(kindOf(l.resultType(f)))}
 		return scalarValue(l.resultType(f), s.Vars[0].Read())
 	}
 }
 
 func shuffle(op ir.CollectiveOp) intrinsic {
 	return func(l *lowerer, _ *callee, args []value) value {
-		l.layoutOf(args[1].typ)
-		sent := l.scalars(l.settle(args[1]))
-		s := l.emit(&ir.Stmt{Verb: ir.Collective, Collective: op, Args: append([]*ir.Expr{args[2].scalar()}, sent...)})
-		result := l.allocate(args[1].typ, "", true)
+		l.layoutOf(args[2].typ)
+		mask, sent := l.settle(args[1]).scalar(), l.scalars(l.settle(args[2]))
+		s := l.emit(&ir.Stmt{Verb: ir.Collective, Collective: op, Args: append([]*ir.Expr{mask, args[3].scalar(), args[4].scalar()}, sent...)})
+		result := l.allocate(args[2].typ, "", true)
 		for _, to := range l.scalars(result) {
 			got := newTemp(to.Kind)
 			s.Vars = append(s.Vars, got)

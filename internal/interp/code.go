@@ -23,9 +23,12 @@ type Program struct {
 	constants []uint64 // the registers below 0, from -1 down
 	tables    []uint64 // the arrays that work-items only read
 	inputs    []input
+	uses      []ir.Use
+	prints    bool
 	waits     bool // a work-item may stop before it ends
 
-	frames sync.Pool // of *[]uint64
+	steering func() *steering
+	frames   sync.Pool // of *[]uint64
 }
 
 // reg is a register, as its offset in bytes in a frame. It holds a scalar's bits;

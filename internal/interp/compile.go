@@ -3,6 +3,7 @@ package interp
 import (
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/gridemu/gridemu/ckmath"
 	"github.com/gridemu/gridemu/internal/dtype"
@@ -19,13 +20,15 @@ var (
 func Compile(k *ir.Kernel) *Program {
 	k = ir.Inline(k, func(f *ir.Func) bool { return f.Site.Library && slices.Contains(functionNames, f.Name) })
 	c := &compiler{
-		Program: &Program{kernel: k}, site: k.Site, hashes: rand.NewPCG(1, 1),
+		Program: &Program{kernel: k, uses: k.Uses(), prints: k.Does(ir.Print)}, site: k.Site, hashes: rand.NewPCG(1, 1),
 		vars: map[*ir.Var]reg{}, constant: map[uint64]reg{}, breaks: map[*ir.Stmt]*label{}, continues: map[*ir.Stmt]*label{},
 	}
 	c.allocate(1) // resumeAt
 	c.place = c.number(0)
 	c.block(k.Body)
 	c.emit(instr{op: opReturn})
+	vars := c.vars
+	c.steering = sync.OnceValue(func() *steering { return steeringOf(k, vars) })
 	return c.Program
 }
 

@@ -12,9 +12,14 @@ import (
 	"github.com/gridemu/gridemu/internal/sched"
 )
 
-// Run runs a launch, as [sched.Launch.Run] does. args has the address of each
-// parameter's value. What the kernel prints goes to output.
-func (p *Program) Run(ctx context.Context, args []unsafe.Pointer, output io.Writer, c sched.Config) ([]finding.Finding, error) {
+// Bind returns what runs a launch, and notes in c what is known of the kernel.
+// args has the address of each parameter's value. What the kernel prints goes
+// to output, from the first run only.
+func (p *Program) Bind(args []unsafe.Pointer, output io.Writer, c *sched.Config) sched.Runner {
+	c.Sequential = c.Sequential || p.prints
+	for i, region := range c.Buffers {
+		region.ReadOnly = !p.uses[i+1].Writes()
+	}
 	constants, tables := slices.Clone(p.constants), p.tables
 	if slices.ContainsFunc(p.inputs, func(in input) bool { return in.inTables }) {
 		tables = slices.Clone(tables)
@@ -27,9 +32,12 @@ func (p *Program) Run(ctx context.Context, args []unsafe.Pointer, output io.Writ
 		}
 	}
 	slices.Reverse(constants)
-	return sched.NewLaunch(c).Run(ctx, func(w *sched.Worker) sched.Engine {
-		return &machine{Program: p, w: w, output: output, presets: constants, tables: tables, firstFuel: min(maxFuel, c.MaxIterations)}
-	})
+	return func(ctx context.Context, c sched.Config) ([]finding.Finding, error) {
+		defer func() { output = io.Discard }()
+		return sched.NewLaunch(c).Run(ctx, func(w *sched.Worker) sched.Engine {
+			return &machine{Program: p, w: w, output: output, presets: constants, tables: tables, firstFuel: min(maxFuel, c.Patience.Iterations)}
+		})
+	}
 }
 
 // machine is the engine of one worker.
@@ -41,12 +49,14 @@ type machine struct {
 	tables  []uint64
 	arrays  []array // by the number of the memory
 
-	first  frame // the first work-item's
-	stride int   // from one frame to the next; 0 if no work-item waits
-	at     *instr
+	first    frame // the first work-item's
+	stride   int   // from one frame to the next; 0 if no work-item waits
+	at       *instr
+	operands []uint64 // of a statement that is done slowly
 
-	fuel, firstFuel int // loop iterations until the next refuel: now, and just after one
-	spent           int // loop iterations in this turn, as of the last refuel
+	fuel, firstFuel int         // loop iterations until the next refuel: now, and just after one
+	spent           int         // loop iterations in this turn, as of the last refuel
+	cycle           sched.Cycle // in this turn
 }
 
 // array is a memory as the instructions use it.
@@ -119,3 +129,6 @@ func (m *machine) Where(it *sched.Item) []finding.Position {
 	}
 	return m.kernel.Site.Path()
 }
+
+// Place implements [sched.Engine].
+func (m *machine) Place() uint64 { return uint64(m.offsetOf(m.at)) }

@@ -3,6 +3,7 @@ package interp
 import (
 	"fmt"
 	"io"
+	"strings"
 	"unsafe"
 
 	"github.com/gridemu/gridemu/internal/finding"
@@ -26,7 +27,7 @@ func (m *machine) slowly(f frame, in *instr) {
 		if a, i := m.array(f, in), f.int(in.a); uint(i) >= uint(a.len) {
 			w.OutOfBounds(sched.Update, a.view, 0, a.len, i)
 		} else {
-			*f.u64(in.d) = w.Atomic(n.stmt.Atomic, a.view, i, f.get(a.kind, in.b), f.get(a.kind, in.c))
+			*f.u64(in.d) = w.Atomic(n.stmt.Atomic, a.view, i, f.get(a.kind, in.b), f.get(a.kind, in.c), len(n.stmt.Vars) > 0)
 		}
 	case opLoad32, opLoad, opLoadPart, opStoreF32, opStore, opStorePart:
 		m.accessPart(n.expr, f, in)
@@ -42,9 +43,12 @@ func (m *machine) slowly(f frame, in *instr) {
 		}
 	case opSend:
 		e := w.Exchange(w.Current)
-		e.Op, e.Operand, e.Sent = n.stmt.Collective, f.int(n.regs[0]), e.Sent[:0]
-		for _, r := range n.regs[1:len(n.stmt.Args)] {
-			e.Sent = append(e.Sent, *f.u64(r))
+		e.Op, e.Mask, e.Operand, e.Width = n.stmt.Collective, *f.u64(n.regs[0]), f.int(n.regs[1]), 1
+		if e.Op >= ir.Shuffle {
+			e.Width, e.Sent = f.int(n.regs[2]), e.Sent[:0]
+			for _, r := range n.regs[3:len(n.stmt.Args)] {
+				e.Sent = append(e.Sent, *f.u64(r))
+			}
 		}
 		w.Collective(*f.u64(in.a)*placeMultiplier + uint64(m.offsetOf(in)))
 	case opReceive:
@@ -57,7 +61,7 @@ func (m *machine) slowly(f frame, in *instr) {
 	case opOther:
 		m.other(n, f)
 	default:
-		m.refuel()
+		m.refuel(f, in)
 	}
 }
 
@@ -72,8 +76,30 @@ func (m *machine) apply(e *ir.Expr, f frame, in *instr) uint64 {
 	case ir.GroupID, ir.GlobalSize, ir.LocalSize, ir.NumGroups, ir.GlobalOffset:
 		return uint64((*sched.Axes)(unsafe.Add(unsafe.Pointer(w), workerFields[e.Op])).At(axis))
 	default:
-		return e.Op.Apply(e.Kind, k, a, f.get(k, in.b), f.get(k, in.c))
+		result := e.Op.Apply(e.Kind, k, a, f.get(k, in.b), f.get(k, in.c))
+		if w.Launch.Observer != nil && e.MayWarn(a) {
+			m.warn(e, a, result)
+		}
+		return result
 	}
+}
+
+func (m *machine) warn(e *ir.Expr, x, result uint64) {
+	w, from := m.w, e.Args[0].Kind
+	if e.Op == ir.Convert {
+		w.Warn(finding.Conversion, func() string {
+			return fmt.Sprintf("%v converts %s to %v, which cannot hold it: the result is %s", w.Current, from.Format(x), e.Kind, e.Kind.Format(result))
+		})
+		return
+	}
+	for s := e.Site; s != nil && s.Library; s = s.Caller {
+		if strings.HasSuffix(s.Func, "Sat") || s.Func == "Round" { // the caller may not get the infinity
+			return
+		}
+	}
+	w.Warn(finding.Overflow, func() string {
+		return fmt.Sprintf("%v rounds %s to a half, which is infinite: the largest finite one is 65504", w.Current, from.Format(x))
+	})
 }
 
 func accessOf(op opcode) sched.Access {
@@ -122,10 +148,11 @@ func (m *machine) check(e *ir.Expr, f frame, in *instr) {
 
 func (m *machine) other(n *note, f frame) {
 	w := m.w
-	args := make([]uint64, len(n.regs))
+	args := m.operands[:0]
 	for i, r := range n.regs {
-		args[i] = f.get(n.stmt.Args[i].Kind, r)
+		args = append(args, f.get(n.stmt.Args[i].Kind, r))
 	}
+	m.operands = args
 	switch n.stmt.Verb {
 	case ir.CheckSlice:
 		if start, length, i, count := int(args[1]), int(args[2]), int(args[3]), int(args[4]); i < 0 || count < 0 || count > length-i {
@@ -137,20 +164,7 @@ func (m *machine) other(n *note, f frame) {
 		}
 	case ir.Panic:
 		w.Panic(n.stmt.Message.Format(args))
-	default: // a Fence has nothing to order, since work-groups take turns at atomics
-	}
-}
-
-// refuel lets a loop go on, unless it has run for too long.
-func (m *machine) refuel() {
-	w := m.w
-	m.spent += m.firstFuel + 1
-	switch left := w.Launch.MaxIterations - m.spent; {
-	case w.Launch.Stopping.Load():
-		w.Interrupt()
-	case left < 0:
-		w.Stuck(fmt.Sprintf("%v has made %s without waiting or returning: the loop may never end", w.Current, words.Count(m.spent, "iteration")))
 	default:
-		m.fuel = m.firstFuel
+		w.Fence()
 	}
 }

@@ -110,6 +110,7 @@ func fold(e *Expr) *Expr {
 func (e *Expr) MayWarn(x uint64) bool {
 	from := e.Args[0].Kind
 	switch {
+	case e.Site == nil:
 	case e.Op == Convert && from.IsFloat() && e.Kind.IsInteger():
 		_, exact := e.Kind.Exactly(from, Trunc.Apply(from, from, x, 0, 0))
 		return !exact

@@ -46,7 +46,8 @@ type Memory struct {
 type Site struct {
 	finding.Position
 	Column  int
-	Library bool // it is in gridemu's own source
+	Func    string // the name of its function
+	Library bool   // it is in gridemu's own source
 	Caller  *Site
 }
 
@@ -131,8 +132,9 @@ const (
 	// Atomic applies its Atomic to the Element Args[0], with the operand Args[1] and
 	// the expected value Args[2]. It puts the old value in Vars[0], if there is one.
 	Atomic
-	// Collective makes its Collective, with the lane or vote Args[0] and the
-	// values Args[1:]. It puts the results in Vars.
+	// Collective makes its Collective among the lanes in the mask Args[0], and puts
+	// the results in Vars. A vote is on Args[1]. A shuffle has the lane, distance or
+	// mask Args[1], the width Args[2] and the values Args[3:].
 	Collective
 	// Print writes its Message, whose scalars are Args.
 	Print

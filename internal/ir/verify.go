@@ -108,9 +108,9 @@ func (v *verifier) statement(s *Stmt, enclosing []*Stmt) {
 		v.require(args[0].Size() >= 4 && (s.Atomic < AtomicAnd || args[0].IsInteger()), "there is no atomic %v of %v", s.Atomic, args[0])
 	case Collective:
 		if s.Collective >= Shuffle {
-			v.same(args, append(int64s(1), results...)...)
+			v.same(args, append([]dtype.Kind{dtype.Uint64, dtype.Int64, dtype.Int64}, results...)...)
 		} else {
-			v.same(args, dtype.Bool)
+			v.same(args, dtype.Uint64, dtype.Bool)
 		}
 	case Print, Panic:
 		v.require(s.Message != nil, "there is no message")

@@ -11,13 +11,16 @@ import (
 	"github.com/gridemu/gridemu/internal/sched"
 )
 
-// Fence has nothing to order, since work-groups take turns at atomics.
-func Fence(it *sched.Item) { threadOf(it).enter() }
+// Fence makes a fence.
+func Fence(it *sched.Item) {
+	threadOf(it).enter()
+	it.Worker.Fence()
+}
 
 // Vote makes a collective that passes no value, and returns its result.
-func Vote(it *sched.Item, op ir.CollectiveOp, p bool) uint64 {
+func Vote(it *sched.Item, op ir.CollectiveOp, mask uint64, p bool) uint64 {
 	e := it.Worker.Exchange(it)
-	if e.Op, e.Operand = op, 0; p {
+	if e.Op, e.Mask, e.Width, e.Operand = op, mask, 1, 0; p {
 		e.Operand = 1
 	}
 	Wait(it, (*sched.Worker).Collective)
@@ -25,11 +28,11 @@ func Vote(it *sched.Item, op ir.CollectiveOp, p bool) uint64 {
 }
 
 // Shuffle makes a collective that passes v between lanes.
-func Shuffle[T any](it *sched.Item, op ir.CollectiveOp, v T, operand int) T {
+func Shuffle[T any](it *sched.Item, op ir.CollectiveOp, mask uint64, v T, operand, width int) T {
 	t := threadOf(it)
 	words := (t.layout(reflect.TypeFor[T]()).Size + 7) / 8
 	e := t.w.Exchange(it)
-	e.Op, e.Operand, e.Sent = op, operand, slices.Grow(e.Sent[:0], words)[:words]
+	e.Op, e.Mask, e.Width, e.Operand, e.Sent = op, mask, width, operand, slices.Grow(e.Sent[:0], words)[:words]
 	*(*T)(unsafe.Pointer(&e.Sent[0])) = v
 	Wait(it, (*sched.Worker).Collective)
 	if len(e.Got) != words {

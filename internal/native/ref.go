@@ -99,7 +99,7 @@ func Atomic[T any](op ir.AtomicOp, r Ref, i int, operand, expected T) (old T) {
 	r.check(sched.Update, i, size)
 	t, view := r.port.thread, r.port.view
 	kind := view.Elem.Scalars[0].Kind
-	bits := t.w.Atomic(op, view, r.offset(size)+i, kind.Load(unsafe.Pointer(&operand)), kind.Load(unsafe.Pointer(&expected)))
+	bits := t.w.Atomic(op, view, r.offset(size)+i, kind.Load(unsafe.Pointer(&operand)), kind.Load(unsafe.Pointer(&expected)), false)
 	kind.Store(unsafe.Pointer(&old), bits)
 	switch t.w.Current.State {
 	case sched.Failed:
@@ -121,6 +121,9 @@ func (r Ref) check(a sched.Access, i int, size uintptr) {
 	if uint(i) >= uint(r.len) {
 		t.w.OutOfBounds(a, view, r.offset(size), r.len, i)
 		panic(errUnwind)
+	}
+	if t.fuel--; t.fuel < 0 {
+		t.refuel()
 	}
 	if view.Watcher != nil && a != sched.Update {
 		view.Watcher.Access(a, r.offset(size)+i)

@@ -21,8 +21,8 @@ var module = strings.TrimSuffix(reflect.TypeFor[thread]().PkgPath(), "internal/n
 // rootFunction is the one that calls kernels.
 var rootFunction = module + "internal/native.(*thread).runItems"
 
-// capture records where the running work-item is, and returns a hash of its call path.
-func (t *thread) capture() uint64 {
+// Place implements [sched.Engine]. It records the call path, and returns a hash of it.
+func (t *thread) Place() uint64 {
 	if t.root == 0 {
 		pcs := callers()
 		if i := slices.IndexFunc(pcs, isRoot); i >= 0 {

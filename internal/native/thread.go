@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridemu/gridemu/internal/finding"
 	"github.com/gridemu/gridemu/internal/sched"
+	"github.com/gridemu/gridemu/internal/words"
 )
 
 // thread is the engine of one worker.
@@ -24,6 +25,10 @@ type thread struct {
 	parked  []*fiber // by Item.Index; nil for a work-item that is not waiting
 	locals  []*port  // by the scheduler's slot
 	layouts layoutCache
+
+	// Loops cannot be counted, so the accesses that take the slow path are.
+	fuel, spent int
+	turn        [2]int // the pass and the work-item that made them
 }
 
 func newThread(w *sched.Worker, k Kernel) *thread {
@@ -115,6 +120,21 @@ func (t *thread) panicked(value any) {
 	}
 }
 
+// refuel ends the launch if one turn has made too many accesses.
+func (t *thread) refuel() {
+	w := t.w
+	limit := w.Launch.Patience.Iterations
+	if turn := [2]int{w.Passes, w.Current.Index}; turn != t.turn {
+		t.turn, t.spent = turn, 0
+	}
+	if t.spent >= limit {
+		w.Stuck(fmt.Sprintf("%v has made over %s accesses without waiting or returning: the loop may never end", w.Current, words.Number(limit)))
+		panic(errUnwind)
+	}
+	t.fuel = min(limit, 1<<20)
+	t.spent += t.fuel
+}
+
 // enter unwinds the running work-item if it must not go on.
 func (t *thread) enter() {
 	if !t.w.MayRun() {
@@ -134,7 +154,9 @@ func Wait(it *sched.Item, stop func(w *sched.Worker, place uint64)) {
 	if !t.w.MayRun() {
 		t.unwind()
 	}
-	stop(t.w, t.capture())
+	if stop(t.w, t.Place()); it.State == sched.Failed {
+		panic(errUnwind)
+	}
 	t.parked[it.Index] = t.running
 	if t.w.NextInPass() != nil || t.w.Next() != it {
 		swap(t.follow())

@@ -20,30 +20,46 @@ func (w *Worker) Barrier(place uint64) {
 	w.stops++
 }
 
-func (w *Worker) reportDivergence() {
-	w.reportApart(finding.BarrierDivergence, w.all, AtBarrier, "barrier", "work-items of "+w.groupName())
+func (w *Worker) passBarrier(items []*Item) []*Item {
+	w.arrived = 0
+	w.phase++
+	w.listener.Barrier()
+	return items
 }
 
-// reportApart reports that only some of items wait together in the given state.
-func (w *Worker) reportApart(kind finding.Kind, items []*Item, state State, what, who string) {
-	first := items[slices.IndexFunc(items, func(it *Item) bool { return it.State == state })]
-	others := slices.DeleteFunc(slices.Clone(items), first.isWith)
-	other := others[0]
+// Fence tells the observer of the running work-item's fence. There is nothing
+// to order, since work-groups take turns at atomics.
+func (w *Worker) Fence() { w.listener.Fence() }
+
+func (w *Worker) reportDivergence() {
+	first := w.firstWaiting()
+	expected := w.all
+	if w.Launch.ExcuseReturned {
+		expected = w.waiting()
+	}
+	others := slices.DeleteFunc(slices.Clone(expected), first.isWith)
+	w.reportApart(finding.BarrierDivergence, first, others[0],
+		fmt.Sprintf("only %d of the %d work-items of %s reached this barrier together", len(expected)-len(others), len(expected), w.groupName()))
+}
+
+// reportApart reports that other does not wait with first.
+func (w *Worker) reportApart(kind finding.Kind, first, other *Item, count string) {
 	f := finding.Finding{Kind: kind, Sites: []finding.Site{w.site(first)}}
 	instead := "returned without reaching it"
 	if other.waiting() {
 		f.Sites = append(f.Sites, w.site(other))
 		switch here, there := f.Sites[0], f.Sites[1]; {
+		case first.isWith(other):
+			instead = fmt.Sprintf("gives another mask, %#x", w.lanes[other.Index].Mask)
 		case here.Position != there.Position:
 			instead = fmt.Sprintf("waits at %v instead", there.Position)
 		case !slices.Equal(here.Callers, there.Callers):
 			instead = "reached it through other calls"
 		default:
-			instead = "waits elsewhere on this line"
+			instead = "is in another iteration of a loop, or elsewhere on this line"
 		}
 	}
-	f.Message = fmt.Sprintf("only %d of the %d %s reached this %s together: %s %s",
-		len(items)-len(others), len(items), who, what, other.name(), instead)
+	f.Message = fmt.Sprintf("%s: %s %s", count, other.name(), instead)
 	w.Report(f)
 	w.failed = true
 }

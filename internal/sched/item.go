@@ -54,13 +54,13 @@ func (it *Item) waiting() bool { return it.State != Running && it.State != Faile
 // String names the work-item, by its global id, and its work-group.
 func (it *Item) String() string { return it.name() + " of " + it.Worker.groupName() }
 
-func (it *Item) name() string { return "work-item " + it.Worker.format(it.globalID()) }
+func (it *Item) name() string { return "work-item " + it.Worker.Launch.Format(it.globalID()) }
 
-func (w *Worker) groupName() string { return "work-group " + w.format([3]int(w.GroupID[:])) }
+func (w *Worker) groupName() string { return "work-group " + w.Launch.Format([3]int(w.GroupID[:])) }
 
-// format writes an id with as many axes as the launch uses.
-func (w *Worker) format(id [3]int) string {
-	switch r := &w.Launch.Range; {
+// Format writes an id with as many axes as the launch uses.
+func (l *Launch) Format(id [3]int) string {
+	switch r := &l.Range; {
 	case r.Global.Z > 1 || r.Offset[2] > 0:
 		return fmt.Sprintf("(%d, %d, %d)", id[0], id[1], id[2])
 	case r.Global.Y > 1 || r.Offset[1] > 0:
@@ -68,3 +68,6 @@ func (w *Worker) format(id [3]int) string {
 	}
 	return strconv.Itoa(id[0])
 }
+
+// Item returns the work-item of the current work-group that has a linear id.
+func (w *Worker) Item(index int) *Item { return &w.items[index] }

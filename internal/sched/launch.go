@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -24,15 +23,6 @@ import (
 	"github.com/gridemu/gridemu/internal/memory"
 )
 
-const (
-	// DefaultMaxSteps is the default of Config.MaxSteps.
-	DefaultMaxSteps = 1 << 25
-	// DefaultMaxIterations is the default of Config.MaxIterations.
-	DefaultMaxIterations = 1 << 32
-	// maxErrors is the number of occurrences of errors that ends a launch.
-	maxErrors = 1 << 16
-)
-
 // Engine runs the work-items of one worker.
 type Engine interface {
 	// Run runs each work-item that Worker.Next returns.
@@ -40,18 +30,25 @@ type Engine interface {
 	// Where returns the call path, innermost first and never empty, of a
 	// work-item that is running, waiting, or about to start.
 	Where(it *Item) []finding.Position
+	// Place returns a number for where the running work-item is, much faster than Where.
+	Place() uint64
 }
 
 // Config is a launch to run.
 type Config struct {
-	Range    grid.NDRange     // valid, and with its defaults filled in
-	Buffers  []*memory.Region // the buffer arguments
-	Observer Observer         // may be nil
-	Seed     uint64           // 0 for the reference's own schedule
-	MaxSteps int              // that a work-group may take without progress
-	// MaxIterations limits the loop iterations in one turn of a work-item, if the engine can count them.
-	MaxIterations int
+	Range          grid.NDRange     // valid, and with its defaults filled in
+	Buffers        []*memory.Region // the buffer arguments
+	Observer       Observer         // may be nil
+	Seed           uint64           // 0 for the reference's own schedule
+	Sequential     bool             // work-groups do not overlap in time, as with any seed
+	Patience       Patience
+	Policy         finding.Policy
+	LocalBytes     int  // that a work-group may have
+	ExcuseReturned bool // barriers and collectives do not wait for a work-item that has returned
 }
+
+// Runner runs a launch on some engine, as [Launch.Run] does.
+type Runner func(context.Context, Config) ([]finding.Finding, error)
 
 // Launch is what the workers of one run share.
 type Launch struct {
@@ -59,12 +56,15 @@ type Launch struct {
 	// Stopping is set when all work must cease, and stays set after the run.
 	Stopping atomic.Bool
 
+	Workers int // how many there are
+
 	groups  grid.WorkDimensions
 	order   order
 	stopped chan struct{} // closed when Stopping is set
 
 	// Only the worker whose turn it is touches these.
 	findings  finding.Set
+	changes   int  // counts the global atomics that changed memory
 	abandoned bool // some work-group was given up
 
 	mu           sync.Mutex
@@ -95,12 +95,16 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 
 	groups := volume(l.groups)
 	workers := min(runtime.GOMAXPROCS(0), groups)
+	if l.Sequential {
+		workers = 1
+	}
 	if l.Seed == 0 {
 		l.order = newAscending(groups, volume(l.Range.Local), workers, l.stopped)
 	} else {
 		workers = min(residentGroups, groups)
 		l.order = newInterleaved(groups, workers, l.Seed, l.stopped)
 	}
+	l.Workers = workers
 	work := func(id int) (err error) {
 		defer func() {
 			if value := recover(); value != nil {
@@ -134,6 +138,13 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 	return findings, fmt.Errorf("%s: %w", l.interruption.text, context.Cause(ctx))
 }
 
+// EndedEarly reports whether a launch that has run left work undone.
+func (l *Launch) EndedEarly() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.interruption != nil
+}
+
 // Stop makes every worker give up its work-group and take no other.
 func (l *Launch) Stop() {
 	if !l.Stopping.Swap(true) {
@@ -146,68 +157,8 @@ func (w *Worker) interrupted(it *Item) {
 	l := w.Launch
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.interruption == nil || w.group < l.interruption.group {
-		l.interruption = &interruption{w.group, fmt.Sprintf("%v: stopped %v", w.Engine.Where(it)[0], it)}
-	}
-}
-
-// Report records an error of the running work-item, which may go on. A finding
-// with no site is given the work-item's.
-func (w *Worker) Report(f finding.Finding) {
-	if f.Sites == nil {
-		f.Sites = []finding.Site{w.site(w.Current)}
-	}
-	if !w.AwaitTurn() {
-		return
-	}
-	l := w.Launch
-	if l.findings.Add(f); l.findings.Occurrences >= maxErrors {
-		l.Stop()
-		w.interrupted(w.Current)
-	}
-}
-
-// Fail records an error that ends the running work-item. The others run until
-// they next wait, and then the work-group is given up, since what it would do
-// without this one is only a consequence.
-func (w *Worker) Fail(f finding.Finding) {
-	if w.Current.State == Failed || w.Abandoning {
-		return
-	}
-	w.Report(f)
-	w.Current.State = Failed
-	w.failed = true
-}
-
-// Panic fails the running work-item with a panic's message.
-func (w *Worker) Panic(message string) {
-	w.Fail(finding.Finding{Kind: finding.Panic, Message: fmt.Sprintf("%v: %s", w.Current, message)})
-}
-
-// MayRun reports whether the running work-item may go on.
-func (w *Worker) MayRun() bool {
-	return w.Current.State != Failed && !w.Abandoning && !w.Launch.Stopping.Load()
-}
-
-// Interrupt ends the running work-item because the launch is stopping.
-func (w *Worker) Interrupt() {
-	if w.Current.State == Failed || w.Abandoning {
-		return
-	}
-	w.interrupted(w.Current)
-	w.Current.State = Failed
-	w.failed = true
-	w.queue = nil
-}
-
-func (w *Worker) site(it *Item) finding.Site {
-	path := w.Engine.Where(it)
-	return finding.Site{
-		Position: path[0],
-		Callers:  slices.Clip(path[1:]),
-		Global:   it.globalID(),
-		Local:    [3]int(it.Local[:]),
-		Group:    [3]int(w.GroupID[:]),
+	if l.interruption == nil || w.Group < l.interruption.group {
+		l.interruption = &interruption{w.Group, fmt.Sprintf("%v: stopped %v", w.Engine.Where(it)[0], it)}
 	}
 }
 

@@ -13,31 +13,6 @@ import (
 // MaxLocalBytes limits the local memory of one work-group.
 const MaxLocalBytes = 64 << 20
 
-// Access is what a work-item does to an element.
-type Access uint8
-
-// The accesses. A Watcher sees an Update as its Read and its Write.
-const (
-	Read Access = iota
-	Write
-	Update
-)
-
-func (a Access) String() string { return [...]string{"read", "written", "accessed atomically"}[a] }
-
-// Observer is told what a launch does to memory.
-type Observer interface {
-	// Watch returns what to tell of w's accesses to r, or nil. It is called
-	// once for each worker and buffer, and again for each work-group's local
-	// arrays. Workers call it concurrently.
-	Watch(w *Worker, r *memory.Region) Watcher
-}
-
-// Watcher is told of each access that one worker makes to one region, just before it is made.
-type Watcher interface {
-	Access(a Access, index int)
-}
-
 // View is a region as one worker sees it. Engines check bounds and call the
 // Watcher themselves, since that is most of what a kernel does.
 type View struct {
@@ -46,22 +21,14 @@ type View struct {
 }
 
 func (w *Worker) newView(r *memory.Region) *View {
-	v := &View{Region: r}
-	w.watch(v)
-	return v
-}
-
-func (w *Worker) watch(v *View) {
-	if w.Launch.Observer != nil {
-		v.Watcher = w.Launch.Observer.Watch(w, v.Region)
-	}
+	return &View{r, w.listener.Watch(r)}
 }
 
 // Local returns the work-group's local array of the given name, which starts as
 // zeros, and its number among the work-group's arrays. If the request is wrong,
 // the running work-item fails and the view is nil.
 func (w *Worker) Local(name string, elem *dtype.Layout, n int) (*View, int) {
-	free := MaxLocalBytes
+	free := w.Launch.LocalBytes
 	for slot, v := range w.locals[:w.inUse] {
 		if v.Name != name {
 			free -= v.Len * v.Elem.Size
@@ -74,7 +41,8 @@ func (w *Worker) Local(name string, elem *dtype.Layout, n int) (*View, int) {
 		return v, slot
 	}
 	if n < 0 || n > free/elem.Size {
-		w.Panic(fmt.Sprintf("local array %q cannot be [%d]%v: a work-group has from 0 to %d MiB of local memory", name, n, elem.Type, MaxLocalBytes>>20))
+		w.Panic(fmt.Sprintf("local array %q cannot be [%d]%v: a work-group has from 0 to %s of local memory, and %s are left",
+			name, n, elem.Type, words.Bytes(w.Launch.LocalBytes), words.Bytes(free)))
 		return nil, 0
 	}
 
@@ -84,7 +52,6 @@ func (w *Worker) Local(name string, elem *dtype.Layout, n int) (*View, int) {
 	}
 	if v := w.locals[slot]; v != nil && v.Name == name && v.Elem == elem && v.Len == n {
 		clear(v.Bytes())
-		w.watch(v)
 		return v, slot
 	}
 	base := unsafe.Pointer(unsafe.SliceData(memory.Allocate(n * elem.Size)))

@@ -1,13 +1,10 @@
 package sched
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/gridemu/gridemu/grid"
-	"github.com/gridemu/gridemu/internal/finding"
-	"github.com/gridemu/gridemu/internal/words"
 )
 
 // Worker runs work-groups, one at a time, in passes. A pass gives one turn to
@@ -34,11 +31,19 @@ type Worker struct {
 	GlobalSize, NumGroups, Offset Axes
 	Width                         int // of a sub-group
 
-	id         int
-	group, end int // the current work-group, and the end of the run of them claimed
-	size       grid.WorkDimensions
-	hasTurn    bool
-	random     *rand.Rand // nil without a seed
+	ID    int // from 0 to below the launch's Workers
+	Group int // the linear id of the current work-group
+	// Passes counts this worker's passes, and Changes its atomics that changed memory.
+	Passes, Changes int
+
+	listener    Listener
+	end         int // of the run of work-groups claimed
+	inGroup     bool
+	pollCost    int // in steps
+	changesSeen int // the launch's, at this worker's last global atomic
+	size        grid.WorkDimensions
+	hasTurn     bool
+	random      *rand.Rand // nil without a seed
 
 	items   []Item
 	all     []*Item // points to each of items
@@ -47,13 +52,15 @@ type Worker struct {
 	scratch []*Item // backs queue, unless that is all
 
 	stops      int    // work-items that stopped to wait in this pass
+	yields     int    // those of them that can go on at once
 	arrived    int    // work-items at a barrier
 	place      uint64 // where the first of them is
 	apart      bool   // some are elsewhere
 	collecting int    // work-items at a collective
 	failed     bool
 	phase      int // counts barriers and work-groups
-	steps      int // since the work-group last made progress
+	progress   progress
+	warnings   []warning
 
 	lanes  []Exchange // by Item.Index
 	locals []*View
@@ -68,10 +75,12 @@ func newWorker(l *Launch, id int) *Worker {
 		NumGroups:  sizes(l.groups),
 		Offset:     Axes{r.Offset[0], r.Offset[1], r.Offset[2]},
 		Width:      r.SubGroup,
-		id:         id,
+		ID:         id,
+		listener:   deaf{},
 		Buffers:    make([]*View, len(l.Buffers)),
 	}
-	if l.Seed != 0 {
+	if w.pollCost = 1; l.Seed != 0 {
+		w.pollCost += l.Patience.Steps >> 18 // a seeded poll takes a hundred times as long
 		w.random = rand.New(rand.NewPCG(l.Seed, uint64(id)+1))
 	}
 	_, largest := r.Group([3]int{})
@@ -79,6 +88,9 @@ func newWorker(l *Launch, id int) *Worker {
 	for i := range w.items {
 		w.items[i].Worker, w.items[i].Index = w, i
 		w.all[i] = &w.items[i]
+	}
+	if l.Observer != nil {
+		w.listener = l.Observer(w)
 	}
 	for i, region := range l.Buffers {
 		w.Buffers[i] = w.newView(region)
@@ -119,13 +131,18 @@ func (w *Worker) NextInPass() *Item {
 // nextGroup starts the next work-group, if there is one.
 func (w *Worker) nextGroup() bool {
 	l := w.Launch
-	if w.group++; w.group >= w.end {
-		w.hasTurn = false
-		if w.group, w.end = l.order.claim(w.id); w.group >= w.end {
+	if w.inGroup {
+		w.inGroup = false
+		w.listener.EndGroup()
+		w.reportWarnings()
+	}
+	if w.Group++; w.Group >= w.end {
+		w.hasTurn = w.random != nil // with a seed, only the worker that has the turn runs
+		if w.Group, w.end = l.order.claim(w.ID); w.Group >= w.end {
 			return false
 		}
 	}
-	id := l.groups.Coordinates(w.group)
+	id := l.groups.Coordinates(w.Group)
 	origin, size := l.Range.Group(id)
 	w.GroupID, w.Origin = Axes{id[0], id[1], id[2]}, Axes{origin[0], origin[1], origin[2]}
 	if size != w.size {
@@ -137,9 +154,11 @@ func (w *Worker) nextGroup() bool {
 		return false
 	}
 	w.Starting, w.Abandoning, w.failed = true, false, false
-	w.arrived, w.apart, w.collecting, w.steps, w.inUse = 0, false, 0, 0, 0
+	w.arrived, w.apart, w.collecting, w.inUse, w.progress = 0, false, 0, 0, progress{}
 	w.phase++
 	w.Started++
+	w.inGroup = true
+	w.listener.BeginGroup()
 	w.beginPass(w.all)
 	return true
 }
@@ -163,7 +182,8 @@ func (w *Worker) beginPass(queue []*Item) {
 		queue = slices.Clone(queue)
 		w.random.Shuffle(len(queue), func(i, j int) { queue[i], queue[j] = queue[j], queue[i] })
 	}
-	w.queue, w.cursor, w.stops = queue, 0, 0
+	w.queue, w.cursor, w.stops, w.yields = queue, 0, 0, 0
+	w.Passes++
 }
 
 // nextPass starts the work-group's next pass, unless the work-group has ended.
@@ -172,22 +192,16 @@ func (w *Worker) nextPass() bool {
 	if w.Abandoning || !w.failed && w.stops+w.arrived+w.collecting == 0 {
 		return false
 	}
-	if w.stops < len(w.queue) {
-		w.steps = 0 // a work-item returned
-	}
-	w.steps++
-
 	var next []*Item
 	switch {
 	case w.failed:
 	case w.Launch.Stopping.Load():
 		w.interrupted(w.firstWaiting())
-	case w.steps > w.Launch.MaxSteps:
-		w.reportNoProgress()
+	case w.isStuck():
 	case w.arrived == len(w.items) && !w.apart:
-		w.arrived = 0
-		w.phase++
-		next = w.all
+		next = w.passBarrier(w.all)
+	case w.Launch.ExcuseReturned && w.yields+w.collecting == 0 && !w.apart:
+		next = w.passBarrier(w.waiting())
 	default:
 		if next = w.release(); len(next) == 0 && !w.failed {
 			w.reportDivergence()
@@ -204,18 +218,7 @@ func (w *Worker) nextPass() bool {
 func (w *Worker) release() []*Item {
 	w.scratch = w.scratch[:0]
 	for lanes := range slices.Chunk(w.all, w.Width) {
-		yielded, collecting := false, false
-		for _, it := range lanes {
-			if it.State == Yielded {
-				w.scratch = append(w.scratch, it)
-				yielded = true
-			}
-			collecting = collecting || it.State == AtCollective
-		}
-		if collecting && !yielded && w.completeCollective(lanes) {
-			w.scratch = append(w.scratch, lanes...)
-			w.collecting -= len(lanes)
-		}
+		w.scratch = w.releaseLanes(w.scratch, lanes)
 	}
 	return w.scratch
 }
@@ -226,41 +229,20 @@ func (w *Worker) abandon() []*Item {
 	if w.AwaitTurn() {
 		w.Launch.abandoned = true
 	}
+	return w.waiting()
+}
+
+func (w *Worker) waiting() []*Item {
 	return slices.DeleteFunc(slices.Clone(w.all), func(it *Item) bool { return !it.waiting() })
 }
 
 func (w *Worker) firstWaiting() *Item { return w.all[slices.IndexFunc(w.all, (*Item).waiting)] }
 
-// reportNoProgress ends the launch, since each later work-group might take as
-// long to be found stuck. Waiting on one that was given up is no bug of its own.
-func (w *Worker) reportNoProgress() {
-	it := w.firstWaiting()
-	why := "keeps coming back here: the loop may never end"
-	if i := slices.IndexFunc(w.all, func(it *Item) bool { return it.State == Yielded }); i >= 0 {
-		it, why = w.all[i], "waits for a value that nothing writes: a work-group may wait on lower work-groups, never on higher ones"
-	}
-	w.stopStuck(it, fmt.Sprintf("after %s without progress, %v %s", words.Count(w.Launch.MaxSteps, "step"), it, why))
-}
-
-func (w *Worker) stopStuck(it *Item, message string) {
-	if w.AwaitTurn() && !w.Launch.abandoned && !w.failed {
-		w.Report(finding.Finding{Kind: finding.NoProgress, Sites: []finding.Site{w.site(it)}, Message: message})
-	}
-	w.Launch.Stop()
-	w.interrupted(it)
-}
-
-// Stuck ends the launch because the running work-item makes no progress.
-func (w *Worker) Stuck(message string) {
-	w.stopStuck(w.Current, message)
-	w.Interrupt()
-}
-
 // AwaitTurn returns when the work-group may do something whose order among
 // work-groups matters. It returns false if the launch is stopping.
 func (w *Worker) AwaitTurn() bool {
 	if !w.hasTurn {
-		w.hasTurn = w.Launch.order.await(w.id)
+		w.hasTurn = w.Launch.order.await(w.ID)
 	}
 	return w.hasTurn && !w.Launch.Stopping.Load()
 }

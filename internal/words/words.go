@@ -24,7 +24,11 @@ func Count[T int | int64 | uint64](n T, noun string) string {
 }
 
 // List joins words as in "a, b and c".
-func List(words []string, conjunction string) string {
+func List[T ~string](list []T, conjunction string) string {
+	words := make([]string, len(list))
+	for i, word := range list {
+		words[i] = string(word)
+	}
 	last := len(words) - 1
 	if last < 1 {
 		return strings.Join(words, "")
@@ -34,3 +38,12 @@ func List(words []string, conjunction string) string {
 
 // Fold returns the form in which names are compared: without letter case and underscores.
 func Fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+// Bytes returns a size in the largest unit that it is a whole number of, as in "48 KiB".
+func Bytes(n int) string {
+	unit := 0
+	for ; n != 0 && n%1024 == 0 && unit < 3; unit++ {
+		n /= 1024
+	}
+	return Number(n) + " " + [...]string{"bytes", "KiB", "MiB", "GiB"}[unit]
+}

@@ -1,0 +1,88 @@
+package emu
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/finding"
+)
+
+// Settings are the choices that a launch makes beyond its kernel, range and arguments.
+type Settings struct {
+	Allowed, Denied []Kind    // see [Allow] and [Deny]
+	Limits          Limits    // see [Within]
+	ExcuseReturned  bool      // see [ExcuseReturned]
+	NoCheck         bool      // see [NoCheck]
+	MaxSteps        int       // see [MaxSteps]; 0 means the default
+	Output          io.Writer // see [Output]; nil means os.Stdout
+}
+
+// Option changes the [Settings] of a launch.
+type Option func(*Settings)
+
+// NoCheck turns off the checks that watch every memory access, and warnings.
+// Bounds, panics, barriers and progress are always checked.
+func NoCheck() Option { return func(s *Settings) { s.NoCheck = true } }
+
+// MaxSteps sets how many steps a work-group may take without progress before
+// it is reported as [NoProgress]. docs/model.md defines both words.
+func MaxSteps(n int) Option { return func(s *Settings) { s.MaxSteps = n } }
+
+// Output sets where fmt.Print and its kin write in a kernel that runs from source.
+func Output(w io.Writer) Option { return func(s *Settings) { s.Output = w } }
+
+// Allow leaves kinds of finding out of the report: warnings, [Race] or
+// [Uninitialized]. A comment such as //gridemu:allow race does so for its line.
+func Allow(kinds ...Kind) Option {
+	return func(s *Settings) { s.Allowed = append(s.Allowed, kinds...) }
+}
+
+// Deny makes kinds of warning errors.
+func Deny(kinds ...Kind) Option { return func(s *Settings) { s.Denied = append(s.Denied, kinds...) } }
+
+// ExcuseReturned follows CUDA's rule that barriers and collectives do not wait
+// for work-items that have returned.
+func ExcuseReturned() Option { return func(s *Settings) { s.ExcuseReturned = true } }
+
+// Within makes a launch fail if it would exceed a device's limits.
+func Within(limits Limits) Option { return func(s *Settings) { s.Limits = limits } }
+
+// Limits are the most that a device can run. A zero is no limit.
+type Limits struct {
+	GroupSize  int    // work-items in a work-group
+	Local      [3]int // the same, on each axis
+	Groups     [3]int // work-groups on each axis
+	LocalBytes int    // of local memory in a work-group
+}
+
+// CUDALimits returns the limits of every CUDA device, for a kernel that does not opt in to more shared memory.
+func CUDALimits() Limits {
+	return Limits{GroupSize: 1024, Local: [3]int{1024, 1024, 64}, Groups: [3]int{math.MaxInt32, 65535, 65535}, LocalBytes: 48 << 10}
+}
+
+// OpenCLLimits returns portable limits: the local memory that OpenCL promises,
+// and the work-group size that desktop GPUs have in common.
+func OpenCLLimits() Limits { return Limits{GroupSize: 256, LocalBytes: 32 << 10} }
+
+// Admit reports why a valid range is outside the limits.
+func (l Limits) Admit(r grid.NDRange) error {
+	local, groups := r.WithDefaults().Local, r.NumGroups()
+	if size, _ := local.TotalWorkItems(); l.GroupSize > 0 && size > l.GroupSize {
+		return fmt.Errorf("a work-group of %v has %d work-items, but the device's limit is %d", local, size, l.GroupSize)
+	}
+	for axis, name := range "xyz" {
+		if n, limit := local.Axes()[axis], l.Local[axis]; limit > 0 && n > limit {
+			return fmt.Errorf("a work-group has %d work-items on axis %c, but the device's limit is %d", n, name, limit)
+		}
+		if n, limit := groups.Axes()[axis], l.Groups[axis]; limit > 0 && n > limit {
+			return fmt.Errorf("the launch has %d work-groups on axis %c, but the device's limit is %d", n, name, limit)
+		}
+	}
+	return nil
+}
+
+func (s *Settings) policy() finding.Policy {
+	return finding.Policy{Allowed: s.Allowed, Denied: s.Denied}
+}

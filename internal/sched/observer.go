@@ -1,0 +1,62 @@
+package sched
+
+import (
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/memory"
+)
+
+// Observer returns what to tell of all that a worker does. Workers call it concurrently.
+type Observer func(*Worker) Listener
+
+// Listener is told what one worker does.
+type Listener interface {
+	// Watch returns what to tell of accesses to r, or nil. It is called once for
+	// each buffer, and for each local array until that changes its size.
+	Watch(r *memory.Region) Watcher
+
+	BeginGroup()
+	EndGroup()
+	// Barrier is called when the work-group passes one.
+	Barrier()
+	// SubGroupBarrier is called when the lanes in mask pass one. Lane 0 is the work-item with index first.
+	SubGroupBarrier(first int, mask uint64)
+	// Fence is called for the running work-item.
+	Fence()
+}
+
+// Watcher is told of each access by the running work-item to one region, just before it is made.
+type Watcher interface {
+	Access(a Access, index int)
+	Atomic(a AtomicAccess)
+}
+
+// Access is what a work-item does to an element.
+type Access uint8
+
+// The accesses. An Update is atomic.
+const (
+	Read Access = iota
+	Write
+	Update
+)
+
+func (a Access) String() string { return [...]string{"read", "written", "accessed atomically"}[a] }
+
+// AtomicAccess is an atomic operation on an element.
+type AtomicAccess struct {
+	Op      ir.AtomicOp
+	Writes  bool // it is not a load, or a compare-and-swap that fails
+	Used    bool // the kernel is known to use the old value
+	Index   int
+	Operand uint64
+}
+
+// deaf is the listener of a launch with no observer.
+type deaf struct{}
+
+func (deaf) Watch(*memory.Region) Watcher { return nil }
+func (deaf) BeginGroup()                  {}
+func (deaf) EndGroup()                    {}
+func (deaf) Barrier()                     {}
+func (deaf) SubGroupBarrier(int, uint64)  {}
+func (deaf) Fence()                       {}

@@ -66,6 +66,9 @@ func (a access) conflict(b access) finding.Kind {
 	return ""
 }
 
+// mayBeLock reports whether the order of such atomics is harmless on an element that passes order on.
+func (a access) mayBeLock() bool { return a.class != ticket && a.class != rounding }
+
 // commuter is the one class of atomic that the screen lets share an array's elements.
 type commuter class
 

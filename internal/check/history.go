@@ -75,8 +75,10 @@ func (t *trail) add(now moment) {
 
 // trail returns the trail for an access.
 //
-// A site keeps those of the last two values that it wrote. An access that is not
-// ordered after an older write is not ordered after these either, and differs from one of them.
+// A site keeps those of the last two values that it wrote. Unless there was a race,
+// an access that is not ordered after an older plain write is not ordered after
+// these either, and differs from one of them. Atomic writes may be unordered with
+// no race, so their older moments are kept.
 func (h *history) trail(a access, s *site, r *memory.Region) *trail {
 	newest := trail{access: a, site: s, region: r}
 	alike := func(t *trail) bool {
@@ -91,8 +93,9 @@ func (h *history) trail(a access, s *site, r *memory.Region) *trail {
 	if n := len(found); n > 0 && h.trails[found[n-1]].value == a.value {
 		return &h.trails[found[n-1]]
 	} else if n == 2 {
-		if oldest := &h.trails[found[0]]; oldest.value == a.value {
+		if oldest := &h.trails[found[0]]; oldest.value == a.value || a.atomic {
 			newest = *oldest
+			newest.access = a
 		} else {
 			newest.moments = oldest.moments[:0]
 		}

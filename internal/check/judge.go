@@ -98,6 +98,9 @@ func (j *judge) judge(e *event) {
 	for i := range h.trails {
 		t := &h.trails[i]
 		kind := e.conflict(t.access)
+		if kind == finding.OrderDependent && h.handsOff && e.mayBeLock() && t.mayBeLock() {
+			continue
+		}
 		if kind == "" || worst.kind == finding.Race || worst.kind != "" && kind != finding.Race {
 			continue
 		}
@@ -114,9 +117,9 @@ func (j *judge) judge(e *event) {
 	}
 	t.add(e.moment)
 
-	switch mayBeLock := func(c class) bool { return c != ticket && c != rounding }; {
+	switch {
 	case worst.kind == "":
-	case worst.kind == finding.OrderDependent && mayBeLock(e.class) && mayBeLock(worst.earlier.class):
+	case worst.kind == finding.OrderDependent && e.mayBeLock() && worst.earlier.mayBeLock():
 		j.doubt(worst)
 	default:
 		if j.count(&worst, 1); j.errors >= finding.MaxErrors {

@@ -233,9 +233,10 @@ func TestVerdictsEqualTheOracle(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		groups, size := 1+r.IntN(3), []int{1, 2, 4, 7, 8}[r.IntN(5)]
 		cell := func() emu.Buffer[int] { return emu.BufferOf([]int{0}) }
+		steps := randomProgram(r, groups*size)
 		shape := line(groups, size)
 		shape.SubGroup = 4
-		job, err := emu.NewJob(obey, shape, programArgs{emu.BufferOf(randomProgram(r, groups*size)), cell(), cell(), cell()}, emu.Allow(emu.OrderDependent))
+		job, err := emu.NewJob(obey, shape, programArgs{emu.BufferOf(steps), cell(), cell(), cell()}, emu.Allow(emu.OrderDependent))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -257,7 +258,7 @@ func TestVerdictsEqualTheOracle(t *testing.T) {
 				got[f.Buffer] = f.Kind
 			}
 			if !maps.Equal(got, want) {
-				t.Fatalf("program %d: got %v, want %v", seed, report.Findings, want)
+				t.Fatalf("program %d, %v on %d groups of %d with seed %d: got %v, want %v", seed, steps, groups, size, schedule, report.Findings, want)
 			}
 		}
 	}

@@ -66,7 +66,9 @@ func (s *shadow) cells(r *memory.Region) (first, each int) {
 func (s *shadow) newPage(n int) *page {
 	data := s.data[n*pageCells*s.cellSize:]
 	data = data[:min(len(data), pageCells*s.cellSize)]
-	s.pages[n].CompareAndSwap(nil, &page{words: make([]word, len(data)/s.cellSize), data: data})
+	words := make([]word, len(data)/s.cellSize)
+	clear(words) // fresh memory that is read before it is written takes two page faults
+	s.pages[n].CompareAndSwap(nil, &page{words: words, data: data})
 	return s.pages[n].Load()
 }
 

@@ -3,6 +3,7 @@ package sched
 import (
 	"fmt"
 	"strconv"
+	"sync"
 	"unsafe"
 )
 
@@ -71,3 +72,30 @@ func (l *Launch) Format(id [3]int) string {
 
 // Item returns the work-item of the current work-group that has a linear id.
 func (w *Worker) Item(index int) *Item { return &w.items[index] }
+
+// crew is a worker's work-items. Crews are reused, since making one is most of a small launch.
+type crew struct {
+	items    []Item
+	all      []*Item // points to each of items
+	capacity int
+}
+
+var crews sync.Pool
+
+func (w *Worker) hire(n int) {
+	if w.crew, _ = crews.Get().(*crew); w.crew == nil || cap(w.items) < n {
+		w.crew = &crew{items: make([]Item, n), all: make([]*Item, n)}
+		for i := range w.items {
+			w.all[i] = &w.items[i]
+		}
+	}
+	w.items, w.all, w.capacity = w.items[:n], w.all[:n], n
+	for i := range w.items {
+		w.items[i].Worker, w.items[i].Index = w, i
+	}
+}
+
+func (w *Worker) dismiss() {
+	clear(w.items[:w.capacity])
+	crews.Put(w.crew)
+}

@@ -115,6 +115,7 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 		w := newWorker(l, id)
 		w.Engine = newEngine(w)
 		w.Engine.Run()
+		w.dismiss()
 		return nil
 	}
 	var others errgroup.Group

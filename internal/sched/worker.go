@@ -45,8 +45,7 @@ type Worker struct {
 	hasTurn     bool
 	random      *rand.Rand // nil without a seed
 
-	items   []Item
-	all     []*Item // points to each of items
+	*crew
 	queue   []*Item // this pass
 	cursor  int     // into queue
 	scratch []*Item // backs queue, unless that is all
@@ -84,11 +83,7 @@ func newWorker(l *Launch, id int) *Worker {
 		w.random = rand.New(rand.NewPCG(l.Seed, uint64(id)+1))
 	}
 	_, largest := r.Group([3]int{})
-	w.items, w.all = make([]Item, volume(largest)), make([]*Item, volume(largest))
-	for i := range w.items {
-		w.items[i].Worker, w.items[i].Index = w, i
-		w.all[i] = &w.items[i]
-	}
+	w.hire(volume(largest))
 	if l.Observer != nil {
 		w.listener = l.Observer(w)
 	}
@@ -101,7 +96,7 @@ func newWorker(l *Launch, id int) *Worker {
 func sizes(d grid.WorkDimensions) Axes { return Axes{d.X, d.Y, d.Z, 1} }
 
 // Capacity returns the number of work-items in the largest work-group.
-func (w *Worker) Capacity() int { return cap(w.items) }
+func (w *Worker) Capacity() int { return w.capacity }
 
 // GroupSize returns the number of work-items in the current work-group.
 func (w *Worker) GroupSize() int { return len(w.items) }

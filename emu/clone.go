@@ -1,7 +1,6 @@
 package emu
 
 import (
-	"cmp"
 	"slices"
 	"unsafe"
 
@@ -13,33 +12,19 @@ import (
 func (j *Job) Clone() *Job {
 	clone := *j
 	clone.Args = slices.Clone(j.Args)
-	shadows := map[*memory.Shadow]*memory.Shadow{}
-	var args []*Arg
-	for i := range clone.Args {
-		a := &clone.Args[i]
+	shadows, arrays := map[*memory.Shadow]*memory.Shadow{}, make([][]byte, len(j.Args))
+	for i, a := range j.Args {
 		if _, ok := shadows[a.shadow]; !ok {
 			shadows[a.shadow] = a.shadow.Clone()
 		}
-		if a.shadow = shadows[a.shadow]; a.len > 0 {
-			args = append(args, a)
-		}
+		clone.Args[i].shadow, arrays[i] = shadows[a.shadow], a.Peek()
 	}
-
-	slices.SortFunc(args, func(a, b *Arg) int { return cmp.Compare(uintptr(a.ptr), uintptr(b.ptr)) })
-	for len(args) > 0 {
-		start := args[0].ptr
-		place := func(a *Arg) int { return int(uintptr(a.ptr) - uintptr(start)) }
-		n, size := 0, 1
-		for ; n < len(args) && place(args[n]) < size; n++ {
-			size = max(size, place(args[n])+args[n].len*args[n].layout.Size)
+	for _, span := range memory.Spans(arrays) {
+		data := memory.Allocate(span.Skew() + len(span.Bytes))[span.Skew():]
+		copy(data, span.Bytes)
+		for _, p := range span.Parts {
+			clone.Args[p.Index].ptr = unsafe.Pointer(&data[p.Offset])
 		}
-		skew := int(uintptr(start) % 8) // keeps each of them aligned
-		data := memory.Allocate(skew + size)[skew:]
-		copy(data, unsafe.Slice((*byte)(start), size))
-		for _, a := range args[:n] {
-			a.ptr = unsafe.Pointer(&data[place(a)])
-		}
-		args = args[n:]
 	}
 	return &clone
 }

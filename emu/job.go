@@ -1,6 +1,7 @@
 package emu
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -117,5 +118,14 @@ func (a Arg) Len() int { return a.len }
 // written, so as with [Buffer.Data] all elements count as written from then on.
 func (a Arg) Bytes() []byte {
 	a.shadow.Forget()
-	return unsafe.Slice((*byte)(a.ptr), a.len*a.layout.Size)
+	return a.Peek()
+}
+
+// Peek is [Arg.Bytes] for a caller that only reads. Unwritten elements stay so, and are zeros.
+func (a Arg) Peek() []byte { return unsafe.Slice((*byte)(a.ptr), a.len*a.layout.Size) }
+
+// IsUnwritten reports whether nothing has written any of the elements.
+func (a Arg) IsUnwritten() bool {
+	written := a.shadow.Written(a.offset, a.len)
+	return written != nil && bytes.Count(written, []byte{0}) == len(written)
 }

@@ -17,6 +17,16 @@ type Report struct {
 	Range    grid.NDRange // with the executor's defaults filled in
 	Elapsed  time.Duration
 	Findings []Finding // races, other errors, then warnings; each in order of first occurrence
+	Origin   Origin    // zero unless a driver ran the kernel
+}
+
+// Origin is where a device's results came from.
+type Origin struct {
+	Device  string `json:"device,omitempty"`
+	Driver  string `json:"driver,omitempty"`
+	Options string `json:"options,omitempty"` // of its compiler
+	// Sources has the SHA-256 of each hand-written file that was compiled, by path.
+	Sources map[string]string `json:"sources,omitempty"`
 }
 
 type (

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/gridemu/gridemu/internal/cgen"
 	"github.com/gridemu/gridemu/internal/front"
 	"github.com/gridemu/gridemu/internal/gosrc"
 	"github.com/gridemu/gridemu/internal/interp"
@@ -70,20 +71,41 @@ func translate(load func() (*gosrc.Program, error), args reflect.Type) (k *ir.Ke
 // Language is a form that a kernel can be translated to.
 type Language string
 
-// IR is gridemu's own typed form, as text for people.
-const IR Language = "ir"
+// The languages.
+const (
+	IR     Language = "ir" // gridemu's own typed form, as text for people
+	OpenCL Language = "opencl"
+	CUDA   Language = "cuda"
+)
 
-// Source returns the kernel in another language. If it cannot be translated, the
-// error wraps [ErrUnsupported] and gives each reason.
+// Source returns the kernel in another language. The first lines of OpenCL C or
+// CUDA C say how to launch it. If the kernel cannot be translated, the error wraps
+// [ErrUnsupported] and gives each reason.
 func (k *Kernel) Source(language Language) (string, error) {
-	translated, err := k.source.ir()
+	translated, err := k.Translation()
 	switch {
 	case err != nil:
-		return "", fmt.Errorf("%s is %w, since it cannot be translated:\n%w", k.Name, ErrUnsupported, err)
-	case language != IR:
+		return "", err
+	case language == IR:
+		return translated.String(), nil
+	case language != OpenCL && language != CUDA:
 		return "", fmt.Errorf("emu: there is no language %q", language)
 	}
-	return translated.String(), nil
+	program, err := cgen.Generate(translated, map[Language]cgen.Target{CUDA: {CUDA: true, Warp: 32}}[language], nil)
+	if err != nil {
+		return "", fmt.Errorf("%s is %w: %w", k.Name, ErrUnsupported, err)
+	}
+	return program.Source, nil
+}
+
+// Translation returns the kernel in the form that gridemu's own executors compile.
+// That form may change in any release: other executors use [Kernel.Source].
+func (k *Kernel) Translation() (*ir.Kernel, error) {
+	translated, err := k.source.ir()
+	if err != nil {
+		return nil, fmt.Errorf("%s is %w, since it cannot be translated:\n%w", k.Name, ErrUnsupported, err)
+	}
+	return translated, nil
 }
 
 // source holds the translations of a kernel, each made when first wanted.

@@ -9,7 +9,7 @@ import (
 
 type translateCommand struct {
 	kernelFlag
-	To emu.Language `enum:"ir" default:"ir" help:"The language: ir."`
+	To emu.Language `enum:"opencl,cuda,ir" default:"ir" help:"The language: opencl, cuda or ir."`
 }
 
 type translation struct {

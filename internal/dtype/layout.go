@@ -51,6 +51,16 @@ var scalarKinds = map[reflect.Kind]Kind{
 	reflect.Uint8: Uint8, reflect.Uint16: Uint16, reflect.Uint32: Uint32, reflect.Uint64: Uint64, reflect.Uint: Uint64,
 }
 
+// Layout returns the layout of one scalar.
+func (k Kind) Layout() *Layout {
+	l, _ := LayoutOf(reflect.TypeOf([...]any{
+		Bool: false, Int8: int8(0), Int16: int16(0), Int32: int32(0), Int64: int64(0),
+		Uint8: uint8(0), Uint16: uint16(0), Uint32: uint32(0), Uint64: uint64(0),
+		Half: fp16.Half{}, BFloat16: fp16.BFloat16{}, Float32: float32(0), Float64: 0.0,
+	}[k]))
+	return l
+}
+
 func kindOf(t reflect.Type) Kind {
 	switch {
 	case t.ConvertibleTo(reflect.TypeFor[fp16.Half]()):

@@ -125,7 +125,7 @@ const (
 	Local
 	// CheckSlice fails unless the buffer Args[0:3] has Args[4] elements from index Args[3].
 	CheckSlice
-	// Barrier waits for the work-group.
+	// Barrier waits for the work-group. Package lockstep gives it operands.
 	Barrier
 	// Fence orders accesses through atomics.
 	Fence
@@ -138,7 +138,7 @@ const (
 	Collective
 	// Print writes its Message, whose scalars are Args.
 	Print
-	// Panic fails with its Message, whose scalars are Args.
+	// Panic fails with its Message, whose scalars are Args. Package lockstep gives it a Target.
 	Panic
 )
 

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gridemu/gridemu/internal/params"
+)
 
 // Aliases tells which memories the buffers of a kernel may refer to.
 type Aliases struct {
@@ -71,5 +75,15 @@ func (k *Kernel) Uses() []Use {
 func (k *Kernel) Does(verb Verb) bool {
 	return slices.ContainsFunc(append(k.Callees(), &k.Func), func(f *Func) bool {
 		return Has(f.Body, func(s *Stmt) bool { return s.Verb == verb })
+	})
+}
+
+// ParamOf returns the number of the parameter whose buffer is the given memory.
+func (k *Kernel) ParamOf(memory int) int {
+	return slices.IndexFunc(k.Params, func(p params.Param) bool {
+		if p.IsBuffer {
+			memory--
+		}
+		return memory == 0
 	})
 }

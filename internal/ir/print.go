@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/gridemu/gridemu/internal/dtype"
 )
@@ -191,7 +192,7 @@ func IsWhole(parts []*Expr) bool {
 }
 
 // IsInfix reports whether op's name is a sign that goes between its operands.
-func (op Op) IsInfix() bool { return !strings.ContainsAny(op.String(), "aeiou") }
+func (op Op) IsInfix() bool { return !unicode.IsLetter(rune(op.String()[0])) }
 
 func (p *printer) expr(e *Expr) string {
 	switch {

@@ -1,0 +1,102 @@
+package cgen
+
+import (
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/prove"
+)
+
+// integer prints an operation with C's own operator where that is sure to mean the same.
+func (g *generator) integer(e *ir.Expr, args []code) code {
+	from, op := e.Args[0].Kind, e.Op
+	a, b, result := g.facts.Of(e.Args[0]), g.facts.Of(e.Args[len(args)-1]), g.facts.Of(e)
+	x, y := args[0], args[len(args)-1]
+	k := narrow(from, a, b, result)
+	wraps := func(name string) code { return g.helper(name, from, from, args...) }
+	// C computes in at least 32 bits.
+	promoted, least := k, prove.Whole(k).Lo
+	if k.Size() < 4 {
+		promoted = dtype.Int32
+	}
+	switch op {
+	case ir.Convert:
+		if a.Fits(e.Kind) && (a.Lo >= 0 || from.IsSigned() && e.Kind.IsSigned()) {
+			return x
+		}
+		return g.as(x, e.Kind)
+	case ir.Add, ir.Sub, ir.Mul:
+		exact, ok := map[ir.Op]func(prove.Range) (prove.Range, bool){ir.Add: a.Plus, ir.Sub: a.Minus, ir.Mul: a.Times}[op](b)
+		if k != from || ok && exact.Fits(k) || !k.IsSigned() && k == promoted {
+			return g.binary(op.String(), promoted, x, y)
+		}
+		return wraps(map[ir.Op]string{ir.Add: "add", ir.Sub: "sub", ir.Mul: "mul"}[op])
+	case ir.Div, ir.Rem:
+		if k.IsSigned() && a.Lo == least && prove.Only(-1).In(b) {
+			return wraps(map[ir.Op]string{ir.Div: "div", ir.Rem: "rem"}[op])
+		}
+	case ir.Shl, ir.Shr:
+		if b.In(prove.Range{Hi: int64(8*k.Size() - 1)}) {
+			shifted, ok := a.Times(prove.Only(1 << min(b.Hi, 62)))
+			if op == ir.Shr || !k.IsSigned() && k == promoted || a.Lo >= 0 && b.Hi < 63 && ok && shifted.Fits(k) {
+				return infix(op.String(), promoted, g.as(x, promoted), y)
+			}
+		}
+		return wraps(map[ir.Op]string{ir.Shl: "shl", ir.Shr: "shr"}[op])
+	case ir.Neg:
+		if k.IsSigned() && a.Lo > least {
+			return code{"-" + g.as(x, k).within(atom), unary, promoted}
+		}
+		return g.helper("sub", from, from, code{text: "0"}, x)
+	case ir.Not:
+		return g.as(code{"~" + g.as(x, k).within(unary), unary, promoted}, k)
+	case ir.Min, ir.Max:
+		return g.helper(op.String(), k, k, args...)
+	case ir.MulHigh, ir.LeadingZeros, ir.OnesCount:
+		return g.apply(g.need(op.String(), data{}), k, args...)
+	default:
+	}
+	return g.binary(op.String(), promoted, x, y)
+}
+
+// float prints an operation that takes or gives a float.
+func (g *generator) float(e *ir.Expr, args []code) code {
+	from, op, x := e.Args[0].Kind, e.Op, args[0]
+	if (from == dtype.Float32 || e.Kind == dtype.Float32) && g.NoSubnormals && !g.Inexact && op != ir.Bitcast {
+		g.refuse("it has no subnormal float32")
+	}
+	switch {
+	case op == ir.Convert && e.Kind.IsFloat():
+		return g.as(x, e.Kind)
+	case op == ir.Convert:
+		d := g.typed(e.Kind)
+		least, most := e.Kind.Range()
+		d.From, d.Least, d.Most = g.typeName(from), g.constant(e.Kind, least).text, g.constant(e.Kind, most).text
+		return g.apply(g.need("saturate", d), e.Kind, x)
+	case op == ir.Bitcast && from.IsFloat():
+		return g.as(g.helper("bits", from, unsignedOf(from), x), e.Kind)
+	case op == ir.Bitcast:
+		return g.helper("from_bits", e.Kind, e.Kind, x)
+	case op == ir.ToHalf || op == ir.FromHalf:
+		return g.apply(g.need(op.String(), data{}), e.Kind, x)
+	case op == ir.Min || op == ir.Max || op == ir.FMin || op == ir.FMax:
+		return g.helper(op.String(), from, from, args...)
+	case op == ir.Neg:
+		return code{"-" + x.within(atom), unary, from}
+	case (op == ir.Div || op == ir.Sqrt) && from == dtype.Float32 && g.NoExactDivision && !g.Inexact:
+		// A float64 has more than twice the digits, so rounding twice does no harm.
+		wide := []code{g.as(x, dtype.Float64), g.as(args[len(args)-1], dtype.Float64)}
+		return g.as(g.float(&ir.Expr{Op: op, Kind: dtype.Float64, Args: []*ir.Expr{{Kind: dtype.Float64}}}, wide[:len(args)]), from)
+	case op == ir.Mul && g.CUDA && !g.Inexact: // these are never fused
+		return g.apply(map[dtype.Kind]string{dtype.Float32: "__fmul_rn", dtype.Float64: "__dmul_rn"}[from], from, args...)
+	case op.IsInfix():
+		return infix(op.String(), from, x, args[1])
+	}
+	name := op.String()
+	if op == ir.Abs {
+		name = "fabs"
+	}
+	if g.CUDA && from == dtype.Float32 {
+		name += "f"
+	}
+	return g.apply(name, from, args...)
+}

@@ -1,0 +1,107 @@
+package offload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/cache"
+	"github.com/gridemu/gridemu/internal/cgen"
+	"github.com/gridemu/gridemu/vendors"
+	"github.com/gridemu/gridemu/vendors/internal/dynamic"
+)
+
+// Executor runs jobs on one device, one at a time. It is safe for concurrent use.
+type Executor struct {
+	device   Device
+	twins    []*twin
+	programs *cache.Cache[launchKey, *cgen.Program]
+	thread   *thread
+	close    func() error
+
+	// These belong to the thread.
+	driver  Driver
+	kernels *cache.Cache[string, Kernel]
+	spare   map[int][]Memory // the last launch's small allocations, by size
+}
+
+// Open starts an executor on the driver that connect opens.
+func Open(device Device, build vendors.Build, connect func() (Driver, error)) (*Executor, error) {
+	if build.Math != vendors.Exact && build.Math != vendors.Default && build.Math != vendors.Fast {
+		return nil, fmt.Errorf("there is no math %q: choose exact, default or fast", build.Math)
+	}
+	device.Target.Inexact = build.Math != vendors.Exact
+	if device.Adapter.Vendor() == vendors.NVIDIA {
+		device.Target.Warp = device.Adapter.SubGroupWidth(device.Device)
+	}
+	e := &Executor{
+		device:   device,
+		programs: cache.New[launchKey, *cgen.Program](256, nil),
+		kernels:  cache.New[string](64, Kernel.Release),
+	}
+	for _, t := range build.Twins {
+		loaded, err := loadTwin(t, device)
+		if err != nil {
+			return nil, err
+		}
+		e.twins = append(e.twins, loaded)
+	}
+	e.thread = startThread()
+	err := e.thread.do(context.Background(), func(*host) (err error) {
+		defer dynamic.RestoreSignals()
+		e.driver, err = connect()
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, e.thread.stop(func() error { return nil }))
+	}
+	e.close = sync.OnceValue(func() error {
+		return e.thread.stop(func() error { return errors.Join(e.keep(nil), e.kernels.Clear(), e.driver.Close()) })
+	})
+	return e, nil
+}
+
+// Close frees all that the executor holds on the device.
+func (e *Executor) Close() error { return e.close() }
+
+// Device returns the device that the executor runs on.
+func (e *Executor) Device() vendors.Device { return e.device.Device }
+
+func (e *Executor) String() string { return e.device.Name }
+
+// Run implements [emu.Executor]. The report's Elapsed is the device's own time for the kernel.
+//
+// A device cannot be interrupted. If ctx ends, Run returns and leaves the job's
+// buffers alone from then on, but later jobs wait until that kernel has ended.
+func (e *Executor) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
+	d := &e.device
+	report := &emu.Report{Executor: d.Name, Origin: emu.Origin{
+		Device: d.Device.Name, Driver: strings.TrimSpace(d.Platform.Name + " " + d.Driver), Options: strings.Join(d.Options, " "),
+	}}
+	if err := job.Validate(); err != nil {
+		return report, err
+	}
+	l := newLaunch(e, job, report)
+	err := l.plan()
+	if err == nil {
+		err = e.thread.do(ctx, l.run)
+	}
+	if err != nil {
+		return report, fmt.Errorf("%s: %w", d.Name, err)
+	}
+	if report.Elapsed = l.elapsed; l.log != nil {
+		report.Findings = l.program.Read(l.log, report.Range, cmp.Or[io.Writer](job.Output, os.Stdout))
+	}
+	return report, report.Err()
+}
+
+// Unsupported returns the error for what a device cannot do.
+func Unsupported(format string, args ...any) error {
+	return fmt.Errorf("the launch is %w: %s", emu.ErrUnsupported, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,170 @@
+package offload
+
+import (
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/cgen"
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/lockstep"
+	"github.com/gridemu/gridemu/internal/memory"
+	"github.com/gridemu/gridemu/internal/prove"
+)
+
+// launch is one job on its way through an executor.
+type launch struct {
+	*Executor
+	prove.Launch
+	job    *emu.Job
+	report *emu.Report
+	blank  []bool // for each argument: nothing has written it
+
+	twin    *twin
+	program *cgen.Program // unless there is a twin
+	code    Code
+	spans   []memory.Span
+
+	// These belong to the thread until it has finished.
+	allocated map[int][]Memory
+	log       []uint64
+	elapsed   time.Duration
+}
+
+type launchKey struct {
+	kernel  *ir.Kernel
+	launch  string
+	overlap bool
+}
+
+func newLaunch(e *Executor, job *emu.Job, report *emu.Report) *launch {
+	l := &launch{Executor: e, job: job, report: report}
+	var buffers [][]byte
+	for _, a := range job.Args {
+		l.blank = append(l.blank, a.IsUnwritten())
+		if l.Args, buffers = append(l.Args, a.Bytes()), append(buffers, nil); a.IsBuffer {
+			buffers[len(buffers)-1] = a.Bytes()
+		} else {
+			l.Args[len(l.Args)-1] = slices.Clone(a.Bytes())
+		}
+	}
+	l.spans = memory.Spans(buffers)
+	return l
+}
+
+// plan chooses the range and the code.
+func (l *launch) plan() error {
+	if i := slices.IndexFunc(l.twins, func(t *twin) bool { return t.For == "" || t.For == l.job.Kernel.Name }); i >= 0 {
+		l.twin = l.twins[i]
+		l.code, l.report.Origin.Sources = l.twin.code, l.twin.sources
+		return l.admit(l.job.Range)
+	}
+	k, err := l.job.Kernel.Translation()
+	if err != nil {
+		return err
+	}
+	r := l.job.Range
+	if r.Local == (grid.WorkDimensions{}) {
+		r.Local = l.defaultGroup(k)
+	}
+	if err := l.admit(r); err != nil {
+		return err
+	}
+	overlap := slices.ContainsFunc(l.spans, func(s memory.Span) bool { return len(s.Parts) > 1 })
+	l.program, err = l.programs.Get(launchKey{k, l.Key(k), overlap}, func() (*cgen.Program, error) {
+		split := r.Offset != [3]int{}
+		for axis := range 3 {
+			split = split || len(l.runs(axis, l.device.MaxGroups[axis])) > 1
+		}
+		return cgen.Generate(k, l.device.Target, &cgen.Launch{Launch: l.Launch, Overlap: overlap, Pieces: split})
+	})
+	switch {
+	case err != nil:
+		return Unsupported("%v", err)
+	case l.program.LocalBytes > l.device.LocalBytes:
+		return Unsupported("it needs %d bytes of local memory, but the device has %d", l.program.LocalBytes, l.device.LocalBytes)
+	}
+	l.code = Code{Source: l.program.Source, Entry: l.program.Entry, Options: l.device.Options}
+	return nil
+}
+
+func (l *launch) limits() emu.Limits {
+	return emu.Limits{GroupSize: l.device.MaxGroupSize, Local: l.device.MaxLocal}
+}
+
+func (l *launch) admit(r grid.NDRange) error {
+	l.Range = r.WithDefaults()
+	l.report.Range = l.Range
+	_, r.Local = l.Range.Group([3]int{})
+	if err := l.limits().Admit(r); err != nil {
+		return Unsupported("%v", err)
+	}
+	return nil
+}
+
+// defaultGroup returns the adapter's size of work-group. But a kernel that can
+// tell the size gets the reference's if it fits, and so the reference's results.
+func (l *launch) defaultGroup(k *ir.Kernel) grid.WorkDimensions {
+	r := l.job.Range.WithDefaults()
+	canTell := ir.Has(k.Body, func(s *ir.Stmt) bool { return lockstep.IsWait(s) || s.Verb == ir.Local })
+	for e := range ir.Expressions(k.Body) {
+		canTell = canTell || e.Op.IsQuery() && e.Op != ir.GlobalID && e.Op != ir.GlobalSize && e.Op != ir.GlobalOffset
+	}
+	if canTell && l.limits().Admit(r) == nil {
+		return r.Local
+	}
+	const referenceSize = 256
+	local, global := [3]int{1, 1, 1}, r.Global.Axes()
+	for n := range bits.Len(uint(l.device.Adapter.OptimalWorkGroupSize(l.device.Device, referenceSize))) - 1 {
+		if axis := n % r.Global.Dimensions(); 2*local[axis] <= l.device.MaxLocal[axis] {
+			local[axis] *= 2
+		}
+	}
+	return grid.Create3D(min(local[0], global[0]), min(local[1], global[1]), min(local[2], global[2]))
+}
+
+// run is consecutive work-groups of one size, along an axis.
+type run struct{ first, groups, local int }
+
+// runs cuts an axis into runs of at most the given number of work-groups.
+func (l *launch) runs(axis, most int) (list []run) {
+	global, local := l.Range.Global.Axes()[axis], l.Range.Local.Axes()[axis]
+	whole := global / local
+	for first := 0; first < whole; first += most {
+		list = append(list, run{first, min(most, whole-first), local})
+	}
+	if global%local > 0 {
+		list = append(list, run{whole, 1, global % local})
+	}
+	return list
+}
+
+// piece is a part of a launch that a device can run as it is.
+type piece struct {
+	Shape
+	first [3]int // work-group
+}
+
+// pieces returns the launch's pieces. If work-groups may wait on lower ones, those are never in a later piece.
+func (l *launch) pieces() (list []piece) {
+	var runs [3][]run
+	isCut := false
+	for axis, most := range l.device.MaxGroups {
+		if isCut && l.program.Ordered {
+			most = 1
+		}
+		runs[axis] = l.runs(axis, most)
+		isCut = isCut || len(runs[axis]) > 1
+	}
+	for _, z := range runs[2] {
+		for _, y := range runs[1] {
+			for _, x := range runs[0] {
+				shape := Shape{Groups: [3]int{x.groups, y.groups, z.groups}, Local: [3]int{x.local, y.local, z.local}, Axes: 3}
+				list = append(list, piece{shape, [3]int{x.first, y.first, z.first}})
+			}
+		}
+	}
+	return list
+}

@@ -1,0 +1,241 @@
+package offload
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/internal/digest"
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/prove"
+	"github.com/gridemu/gridemu/internal/words"
+	"github.com/gridemu/gridemu/vendors"
+)
+
+// twin is a hand-written kernel, as it was when the executor was opened.
+type twin struct {
+	vendors.Twin
+	code    Code
+	sources map[string]string // the hash of each of its files
+}
+
+var (
+	entryName    = regexp.MustCompile(`^[A-Za-z_][\w:]*(<[\w:<>,*\- ]*>)?$`)
+	include      = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">\n]+)[">]`)
+	externShared = regexp.MustCompile(`\bextern\b[^;(){}]*(\(\d+\))?[^;(){}]*\b__shared__`)
+)
+
+func loadTwin(t vendors.Twin, device Device) (*twin, error) {
+	if other := map[bool]string{true: ".cl", false: ".cu"}[device.Target.CUDA]; filepath.Ext(t.File) == other {
+		return nil, fmt.Errorf("%s cannot run %s: a .cl file needs opencl, and a .cu file needs cuda", device.Name, t.File)
+	} else if !entryName.MatchString(t.Entry) {
+		return nil, fmt.Errorf("%q is not the name of a kernel, such as saxpy or norm<float, 4>", t.Entry)
+	} else if slices.ContainsFunc(t.LocalBytes, func(n int) bool { return n < 0 || n > device.LocalBytes }) {
+		return nil, fmt.Errorf("the sizes of local memory are %v, but must be from 0 to the device's %s", t.LocalBytes, words.Bytes(device.LocalBytes))
+	}
+	loaded, options := &twin{Twin: t, sources: map[string]string{}}, slices.Clone(device.Options)
+	if t.Source == "" {
+		text, err := os.ReadFile(t.File)
+		if err != nil {
+			return nil, err
+		}
+		t.Source = string(text)
+		options = append(options, "-I"+filepath.Dir(t.File))
+		loaded.note(t.File, text, options)
+	}
+	// Drivers cache by the text alone, and would miss a change in a header.
+	stamp := digest.Of([]byte(fmt.Sprint(slices.Sorted(maps.Values(loaded.sources)))))
+	name := strings.Map(func(r rune) rune {
+		if r < ' ' || r == '"' || r == '\\' {
+			return '_'
+		}
+		return r
+	}, filepath.Base(t.File))
+	source := fmt.Sprintf("// %s\n#line 1 \"%s\"\n%s\n", stamp, name, strings.TrimPrefix(t.Source, "\uFEFF"))
+	loaded.code = Code{Source: source, Entry: t.Entry, Options: options, File: name}
+	return loaded, nil
+}
+
+// note records the hash of a file, and of the user's headers that it includes.
+func (t *twin) note(file string, text []byte, options []string) {
+	t.sources[file] = digest.Of(text)
+	folders := []string{filepath.Dir(file)}
+	for _, option := range options {
+		if folder, ok := strings.CutPrefix(option, "-I"); ok {
+			folders = append(folders, folder)
+		}
+	}
+	for _, match := range include.FindAllSubmatch(text, -1) {
+		for _, folder := range folders {
+			header := filepath.Join(folder, string(match[1]))
+			if text, err := os.ReadFile(header); err == nil {
+				if t.sources[header] == "" {
+					t.note(header, text, options)
+				}
+				break
+			}
+		}
+	}
+}
+
+func (l *launch) runTwin(h *host, kernel Kernel) error {
+	signature, err := kernel.Signature()
+	if err != nil {
+		return err
+	}
+	shape, err := l.twinShape()
+	if err != nil {
+		return err
+	}
+	args, fields, err := l.bind(signature)
+	if err != nil {
+		return err
+	}
+	if shape.SharedBytes, err = l.sizeLocals(signature, args); err != nil {
+		return err
+	}
+	uses := make([]ir.Use, len(fields))
+	for i, at := range fields {
+		uses[i] = ir.Use{Loads: signature[at].Pointer, Stores: signature[at].Pointer && !signature[at].Const}
+	}
+	buffers, err := l.upload(h, uses)
+	if err != nil {
+		return err
+	}
+	for i, at := range fields {
+		if signature[at].Pointer {
+			args[at] = buffers[i]
+		}
+	}
+	if err := l.launchOne(h, kernel, shape, args); err != nil {
+		return err
+	}
+	return l.download(h, buffers, uses)
+}
+
+func (l *launch) twinShape() (Shape, error) {
+	r := l.Range
+	s := Shape{Groups: r.NumGroups().Axes(), Local: r.Local.Axes(), Offset: r.Offset, Axes: max(r.Global.Dimensions(), r.Local.Dimensions())}
+	for axis, global := range r.Global.Axes() {
+		switch {
+		case global%s.Local[axis] != 0:
+			return s, Unsupported("a twin needs whole work-groups, but %v does not divide %v", r.Local, r.Global)
+		case s.Groups[axis] > l.device.MaxGroups[axis]:
+			return s, Unsupported("it has %v work-groups, but the device's limit is %v", r.NumGroups(), l.device.MaxGroups)
+		case s.Offset[axis] != 0 && l.device.Target.CUDA:
+			return s, Unsupported("CUDA has no offset to give a twin")
+		case s.Offset[axis] != 0:
+			s.Axes = max(s.Axes, axis+1)
+		}
+	}
+	return s, nil
+}
+
+// bind checks the job's arguments against a signature. It returns the plain ones
+// in their places, and the place of every argument.
+func (l *launch) bind(signature []Param) (args []Arg, places []int, err error) {
+	var theirs, ours []string
+	for at, p := range signature {
+		if !p.Local {
+			places, theirs = append(places, at), append(theirs, p.Declaration)
+		}
+	}
+	for _, p := range l.job.Kernel.Params {
+		ours = append(ours, p.Name)
+	}
+	if len(theirs) != len(ours) {
+		return nil, nil, fmt.Errorf("%s takes %s (%s), but %s has %d (%s)", l.twin.Entry, words.Count(len(theirs), "argument"),
+			strings.Join(theirs, ", "), l.job.Kernel.Name, len(ours), strings.Join(ours, ", "))
+	}
+	args = make([]Arg, len(signature))
+	for i, p := range l.job.Kernel.Params {
+		c, what := signature[places[i]], p.Type.String()
+		layout, _ := dtype.LayoutOf(p.Type)
+		fits := p.IsBuffer == c.Pointer
+		switch kind := layout.Scalars[0].Kind; {
+		case p.IsBuffer:
+			fits, what = fits && pointsTo(c, layout), "a buffer of "+what
+		case fits && len(layout.Scalars) == 1 && isWhole(kind) && isWhole(c.Kind) && c.Size == c.Kind.Size():
+			x := kind.Load(unsafe.Pointer(&l.Args[i][0]))
+			converted, ok := c.Kind.Exactly(kind, x)
+			if !ok {
+				return nil, nil, fmt.Errorf("%s is %s, which does not fit %s's %s", p.Name, kind.Format(x), l.twin.Entry, c.Declaration)
+			}
+			args[places[i]] = value(c.Kind, converted)
+		default:
+			fits, args[places[i]].Value = fits && c.Size == layout.Size && isAlike(c, layout), l.Args[i]
+		}
+		if !fits {
+			return nil, nil, fmt.Errorf("%s is %s, but %s takes %s in its place", p.Name, what, l.twin.Entry, c.Declaration)
+		}
+	}
+	return args, places, nil
+}
+
+func isWhole(k dtype.Kind) bool { return k == dtype.Bool || k.IsInteger() }
+
+// isAlike reports whether C's scalars hold Go's. C keeps 16-bit floats in shorts too.
+func isAlike(c Param, l *dtype.Layout) bool {
+	return c.Kind == 0 || !slices.ContainsFunc(l.Scalars, func(s dtype.Scalar) bool {
+		return s.Kind != c.Kind && (s.Kind.Size() != c.Kind.Size() || !isWhole(c.Kind) || !isWhole(ir.StorageKind(s.Kind)))
+	})
+}
+
+// pointsTo reports whether a pointer suits a buffer: it is to an element, or to a
+// scalar of one, or to a vector of elements.
+func pointsTo(c Param, l *dtype.Layout) bool {
+	return isAlike(c, l) && (c.Size == 0 || c.Size == l.Size || c.Kind != 0 && c.Size == c.Kind.Size() || len(l.Scalars) == 1 && c.Size%l.Size == 0)
+}
+
+// sizeLocals sizes the __local parameters, or returns the size of CUDA's dynamic shared memory.
+func (l *launch) sizeLocals(signature []Param, args []Arg) (shared int, err error) {
+	var places []int
+	for at, p := range signature {
+		if p.Local {
+			places = append(places, at)
+		}
+	}
+	sizes, isShared := l.twin.LocalBytes, l.device.Target.CUDA
+	if sizes == nil && (places != nil || isShared && externShared.MatchString(l.code.Source)) {
+		if sizes = l.localArrays(); sizes == nil {
+			return 0, fmt.Errorf("%s needs the size of its local memory: give it with --local-bytes, or in Twin.LocalBytes", l.twin.Entry)
+		}
+	}
+	if !isShared && len(sizes) != len(places) {
+		return 0, fmt.Errorf("%s has %s, but there are %s: give them with --local-bytes, or in Twin.LocalBytes",
+			l.twin.Entry, words.Count(len(places), "__local parameter"), words.Count(len(sizes), "size"))
+	}
+	for i, size := range sizes {
+		if shared += size; !isShared {
+			args[places[i]].LocalBytes = max(size, 1)
+		}
+	}
+	if shared > l.device.LocalBytes {
+		return 0, Unsupported("it needs %d bytes of local memory, but the device has %d", shared, l.device.LocalBytes)
+	}
+	return shared, nil
+}
+
+// localArrays returns the sizes of the Go kernel's local arrays, if they are known.
+func (l *launch) localArrays() (sizes []int) {
+	k, err := l.job.Kernel.Translation()
+	if err != nil {
+		return nil
+	}
+	k = ir.Inline(k, func(*ir.Func) bool { return false })
+	facts := prove.Analyze(k, &l.Launch)
+	for m, memory := range k.Memories {
+		if n := facts.Length(m); memory.Local && (!n.IsOne() || n.Lo < 0 || n.Lo > 1<<32) {
+			return nil
+		} else if memory.Local {
+			sizes = append(sizes, int(n.Lo)*memory.Elem.Size)
+		}
+	}
+	return sizes
+}

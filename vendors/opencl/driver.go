@@ -1,0 +1,154 @@
+package opencl
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/gridemu/gridemu/vendors/internal/dynamic"
+	"github.com/gridemu/gridemu/vendors/internal/offload"
+)
+
+// driver has one queue. It is in order whatever the adapter prefers, since each command needs the one before.
+type driver struct{ device, context, queue handle }
+
+func connect(device handle) (_ *driver, err error) {
+	const profiling = 2
+	d := &driver{device: device}
+	if d.context, err = create("clCreateContext", 0, 1, uintptr(unsafe.Pointer(&d.device)), 0, 0); err != nil {
+		return nil, err
+	}
+	if d.queue, err = create("clCreateCommandQueue", d.context, device, profiling); err != nil {
+		return nil, errors.Join(err, call("clReleaseContext", d.context))
+	}
+	return d, nil
+}
+
+func (d *driver) Close() error {
+	return errors.Join(call("clReleaseCommandQueue", d.queue), call("clReleaseContext", d.context))
+}
+
+func (d *driver) Allocate(size int) (offload.Memory, error) {
+	const readWrite = 1
+	m, err := create("clCreateBuffer", d.context, readWrite, uintptr(size), 0)
+	return offload.Memory(m), err
+}
+
+func (*driver) Free(m offload.Memory) error { return call("clReleaseMemObject", handle(m)) }
+
+func (d *driver) Write(to offload.Memory, offset int, data []byte) error {
+	return d.transfer("clEnqueueWriteBuffer", to, offset, data)
+}
+
+func (d *driver) Read(from offload.Memory, offset int, data []byte) error {
+	return d.transfer("clEnqueueReadBuffer", from, offset, data)
+}
+
+func (d *driver) transfer(function string, m offload.Memory, offset int, data []byte) error {
+	const blocking = 1
+	return call(function, d.queue, handle(m), blocking, uintptr(offset), uintptr(len(data)), uintptr(unsafe.Pointer(&data[0])), 0, 0, 0)
+}
+
+func (d *driver) Clear(m offload.Memory, size int) error {
+	if size <= 1<<16 { // some drivers compile a kernel to fill
+		return d.Write(m, 0, make([]byte, size))
+	}
+	var zeros [64]byte
+	unit := min(size&-size, len(zeros))
+	return errors.Join(
+		call("clEnqueueFillBuffer", d.queue, handle(m), uintptr(unsafe.Pointer(&zeros)), uintptr(unit), 0, uintptr(size), 0, 0, 0),
+		call("clFinish", d.queue))
+}
+
+type kernel struct {
+	*driver
+	program, id handle
+	code        offload.Code
+	signature   []offload.Param
+}
+
+func (d *driver) Compile(code offload.Code) (offload.Kernel, error) {
+	k, err := d.compile(code)
+	if err != nil {
+		return nil, err
+	}
+	return k, nil
+}
+
+func (d *driver) compile(code offload.Code) (_ *kernel, err error) {
+	const buildLog, kernelNames = 0x1183, 0x1168
+	options := []string{"-cl-std=CL1.2", "-w"}
+	if code.File != "" {
+		options = []string{"-cl-kernel-arg-info"}
+	}
+	for _, option := range code.Options {
+		if strings.Contains(option, " ") && len(option) > 2 {
+			option = option[:2] + ` "` + strings.TrimSpace(option[2:]) + `"`
+		}
+		options = append(options, option)
+	}
+	k, source := &kernel{driver: d, code: code}, dynamic.CString(code.Source)
+	if k.program, err = create("clCreateProgramWithSource", d.context, 1, uintptr(unsafe.Pointer(&source)), 0); err != nil {
+		return nil, err
+	}
+	err = call("clBuildProgram", k.program, 1, uintptr(unsafe.Pointer(&d.device)), uintptr(unsafe.Pointer(dynamic.CString(strings.Join(options, " ")))), 0, 0)
+	if errors.Is(err, buildFailure) || errors.Is(err, badBuildOptions) {
+		log := (&query{function: "clGetProgramBuildInfo", object: []uintptr{k.program, d.device}}).text(buildLog)
+		err = fmt.Errorf("%s does not build with %s (%w):\n%s", code.Entry, strings.Join(options, " "), errors.Unwrap(err), log)
+	} else if err == nil {
+		k.id, err = create("clCreateKernel", k.program, uintptr(unsafe.Pointer(dynamic.CString(code.Entry))))
+	}
+	if errors.Is(err, badKernelName) {
+		names := (&query{function: "clGetProgramInfo", object: []uintptr{k.program}}).text(kernelNames)
+		err = fmt.Errorf("%s has no kernel %s: it has %s", code.File, code.Entry, strings.ReplaceAll(names, ";", ", "))
+	}
+	if err != nil {
+		return nil, errors.Join(err, call("clReleaseProgram", k.program))
+	}
+	return k, nil
+}
+
+func (k *kernel) Release() error {
+	return errors.Join(call("clReleaseKernel", k.id), call("clReleaseProgram", k.program))
+}
+
+func (k *kernel) setArg(i uintptr, a offload.Arg) error {
+	switch {
+	case a.Offset != 0:
+		return offload.Unsupported("OpenCL cannot give a twin buffers that overlap in part")
+	case a.Memory != 0:
+		return call("clSetKernelArg", k.id, i, unsafe.Sizeof(a.Memory), uintptr(unsafe.Pointer(&a.Memory)))
+	case a.Value != nil:
+		return call("clSetKernelArg", k.id, i, uintptr(len(a.Value)), uintptr(unsafe.Pointer(&a.Value[0])))
+	}
+	return call("clSetKernelArg", k.id, i, uintptr(a.LocalBytes), 0)
+}
+
+func (k *kernel) Launch(s offload.Shape, args []offload.Arg) (time.Duration, error) {
+	const groupSize, requiredSize, start, end = 0x11B0, 0x11B1, 0x1282, 0x1283
+	for i, a := range args {
+		if err := k.setArg(uintptr(i), a); err != nil {
+			return 0, err
+		}
+	}
+	var event handle
+	global := [3]int{s.Groups[0] * s.Local[0], s.Groups[1] * s.Local[1], s.Groups[2] * s.Local[2]}
+	err := call("clEnqueueNDRangeKernel", k.queue, k.id, uintptr(s.Axes), uintptr(unsafe.Pointer(&s.Offset)),
+		uintptr(unsafe.Pointer(&global)), uintptr(unsafe.Pointer(&s.Local)), 0, 0, uintptr(unsafe.Pointer(&event)))
+	if errors.Is(err, badWorkGroupSize) || errors.Is(err, outOfResources) {
+		q := query{function: "clGetKernelWorkGroupInfo", object: []uintptr{k.id, k.device}}
+		if required := q.numbers(requiredSize); required[0] != 0 {
+			return 0, fmt.Errorf("%s needs work-groups of %v, but the launch has %v", k.code.Entry, required, s.Local)
+		}
+		return 0, offload.Unsupported("the device runs this kernel in work-groups of up to %d (%v)", q.number(groupSize), err)
+	} else if err != nil {
+		return 0, err
+	}
+	q := query{function: "clGetEventProfilingInfo", object: []uintptr{event}, err: call("clWaitForEvents", 1, uintptr(unsafe.Pointer(&event)))}
+	var began, ended time.Duration
+	q.ask(start, 8, uintptr(unsafe.Pointer(&began)), 0)
+	q.ask(end, 8, uintptr(unsafe.Pointer(&ended)), 0)
+	return ended - began, errors.Join(q.err, call("clReleaseEvent", event))
+}

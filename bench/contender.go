@@ -1,10 +1,9 @@
-//go:build linux
-
 package main
 
 import (
 	"context"
 	"crypto/sha256"
+	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,48 +14,31 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/internal/timing"
 	"github.com/gridemu/gridemu/kernels"
+	"github.com/gridemu/gridemu/vendors"
 )
 
-// class says which size suits a contender, so that a launch takes long enough
-// to time and not much longer.
-type class int
-
-const (
-	small  class = iota // Oclgrind
-	medium              // the reference
-	large               // compilers
+var (
+	//go:embed kernels.cl
+	twins string
+	//go:embed shim.cuh
+	shim string
 )
-
-// workloads gives each kernel its sizes, and the power of the size that its work
-// grows with. The unit of work is a work-item, except that matmul_tiled counts
-// multiply-adds and nbody counts pairs.
-var workloads = map[string]struct {
-	sizes [3]int
-	power int
-}{
-	"saxpy":           {[3]int{786432, 1 << 22, 1 << 26}, 1},
-	"reduce_sum":      {[3]int{131072, 1 << 20, 1 << 23}, 1},
-	"scan":            {[3]int{65536, 1 << 19, 1 << 23}, 1},
-	"matmul_tiled":    {[3]int{96, 256, 512}, 3},
-	"transpose_tiled": {[3]int{512, 1024, 4096}, 2},
-	"stencil5":        {[3]int{551, 2001, 6001}, 2},
-	"histogram":       {[3]int{262144, 1 << 20, 1 << 23}, 1},
-	"mandelbrot":      {[3]int{176, 512, 1024}, 2},
-	"nbody":           {[3]int{512, 2048, 6144}, 2},
-	"saxpy_half":      {[3]int{786432, 1 << 22, 1 << 25}, 1},
-}
 
 // contender is one way to run the kernels.
 type contender struct {
 	name  string
 	class class
-	time  func(ctx context.Context, entry kernels.Entry, size int) (sample, error)
+	time  timer
 }
+
+type timer func(ctx context.Context, entry kernels.Entry, size int) (sample, error)
 
 // sample is the median time of a launch, and a digest of the first one's results.
 type sample struct {
@@ -64,9 +46,9 @@ type sample struct {
 	Digest string
 }
 
-// contenders returns gridemu's executors, Oclgrind if it is installed, and the
-// OpenCL runtime of each .icd file.
-func contenders(icds []string) []contender {
+// contenders returns gridemu's executors, Oclgrind if it is installed, the OpenCL
+// runtime of each .icd file, and each GPU with generated code and with twins.
+func contenders(icds, gpus []string) []contender {
 	field := []contender{
 		{"source", medium, ours(emu.Reference{}, true)},
 		{"source-checked", medium, ours(emu.Reference{}, false)},
@@ -83,8 +65,14 @@ func contenders(icds []string) []contender {
 	for _, icd := range icds {
 		field = append(field, contender{filepath.Base(icd), large, peer(icd)})
 	}
+	for _, text := range gpus {
+		field = append(field, contender{text, huge, onDevice(text, false)}, contender{text + "-twin", huge, onDevice(text, true)})
+	}
 	return field
 }
+
+// wanted has the digest of the reference's results, by kernel and size.
+var wanted = map[string]string{}
 
 // measure returns nanoseconds per unit of work, if the results are the reference's.
 func (c contender) measure(ctx context.Context, entry kernels.Entry) (float64, error) {
@@ -94,15 +82,19 @@ func (c contender) measure(ctx context.Context, entry kernels.Entry) (float64, e
 	if err != nil {
 		return 0, err
 	}
-	job, err := entry.Example(size)
-	if err != nil {
-		return 0, err
+	key := fmt.Sprint(entry.Name, size)
+	if wanted[key] == "" {
+		job, err := entry.Example(size)
+		if err != nil {
+			return 0, err
+		}
+		job.NoCheck = true
+		if _, err := job.Run(ctx, emu.Reference{}); err != nil {
+			return 0, err
+		}
+		wanted[key] = digest(job)
 	}
-	job.NoCheck = true
-	if _, err := job.Run(ctx, emu.Reference{}); err != nil {
-		return 0, err
-	}
-	if digest(job) != s.Digest {
+	if wanted[key] != s.Digest {
 		return 0, errors.New("its results differ from the reference's")
 	}
 	return float64(s.Median) / math.Pow(float64(size), float64(w.power)), nil
@@ -116,33 +108,49 @@ func digest(job *emu.Job) string {
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
-func ours(executor emu.Executor, noCheck bool) func(context.Context, kernels.Entry, int) (sample, error) {
+func ours(executor emu.Executor, noCheck bool) timer {
 	return func(ctx context.Context, entry kernels.Entry, size int) (s sample, err error) {
-		fresh, err := entry.Example(size)
+		first, err := entry.Example(size)
 		if err != nil {
 			return s, err
 		}
-		fresh.NoCheck = noCheck
-		s.Median, _, err = timing.Median(0, func() (time.Duration, error) {
-			job := fresh.Clone()
-			elapsed, err := timing.Of(func() error { _, err := job.Run(ctx, executor); return err })
-			if s.Digest == "" {
-				s.Digest = digest(job)
-			}
-			return elapsed, err
-		})
+		first.NoCheck = noCheck
+		fresh := first.Clone()
+		if _, err := first.Run(ctx, executor); err != nil {
+			return s, err
+		}
+		s.Digest = digest(first)
+		s.Median, _, err = timing.Launches(ctx, executor, fresh, 0)
 		return s, err
 	}
 }
 
-// peer times a kernel in a process of its own, which sees only one OpenCL runtime.
-func peer(icd string, wrapper ...string) func(context.Context, kernels.Entry, int) (sample, error) {
+func onDevice(text string, useTwin bool) timer {
+	return func(ctx context.Context, entry kernels.Entry, size int) (sample, error) {
+		var options []vendors.Option
+		if twin := (vendors.Twin{Source: twins, Entry: entry.Name}); useTwin {
+			if strings.HasPrefix(text, "cuda") {
+				twin.Source = shim + twins
+			}
+			options = append(options, vendors.WithTwin(twin))
+		}
+		executor, err := executors.Open(text, options...)
+		if err != nil {
+			return sample{}, err
+		}
+		s, err := ours(executor, true)(ctx, entry, size)
+		return s, errors.Join(err, executors.Close(executor))
+	}
+}
+
+// peer times a twin in a process of its own, which sees only one OpenCL runtime.
+func peer(icd string, wrapper ...string) timer {
 	return func(ctx context.Context, entry kernels.Entry, size int) (s sample, err error) {
 		self, err := os.Executable()
 		if err != nil {
 			return s, err
 		}
-		line := slices.Concat(wrapper, []string{self, "-as-peer", entry.Name, "-size", strconv.Itoa(size)})
+		line := slices.Concat(wrapper, []string{self, "-kernels", "^" + entry.Name + "$", "-as-peer", strconv.Itoa(size)})
 		cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 		cmd.Env, cmd.Stderr = append(os.Environ(), "OCL_ICD_VENDORS="+icd), os.Stderr
 		text, err := cmd.Output()

@@ -1,5 +1,3 @@
-//go:build linux
-
 // Command bench times every library kernel on gridemu and on its peers, in one
 // run, checks that they agree, and prints the ratios. docs/performance.md says
 // how to install the peers.
@@ -7,6 +5,8 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -14,6 +14,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/klauspost/cpuid/v2"
@@ -25,21 +26,21 @@ func main() {
 	log.SetFlags(0)
 	only := flag.String("kernels", "", "time only the kernels that match this `pattern`")
 	who := flag.String("contenders", "", "time only the contenders that match this `pattern`")
-	child := flag.String("as-peer", "", "internal: time one `kernel` on this process's OpenCL platform")
-	size := flag.Int("size", 0, "internal: the size for -as-peer")
+	gpus := flag.String("gpus", "", "also time generated code and twins on these `executors`, with commas between")
+	asPeer := flag.Int("as-peer", 0, "internal: time one twin at this `size`, and print the sample")
 	flag.Parse()
-
 	ctx := context.Background()
-	if *child != "" {
-		if err := runAsPeer(*child, *size); err != nil {
+	entries := slices.DeleteFunc(kernels.Library(), func(e kernels.Entry) bool {
+		return !regexp.MustCompile(*only).MatchString(e.Name) || workloads[e.Name].power == 0
+	})
+	if *asPeer > 0 {
+		s, err := onDevice("opencl", true)(ctx, entries[0], *asPeer)
+		if err := errors.Join(err, json.NewEncoder(os.Stdout).Encode(s)); err != nil {
 			log.Fatal(err)
 		}
 		return
 	}
-	entries := slices.DeleteFunc(kernels.Library(), func(e kernels.Entry) bool {
-		return !regexp.MustCompile(*only).MatchString(e.Name) || workloads[e.Name].power == 0
-	})
-	field := slices.DeleteFunc(contenders(flag.Args()), func(c contender) bool { return !regexp.MustCompile(*who).MatchString(c.name) })
+	field := slices.DeleteFunc(contenders(flag.Args(), strings.FieldsFunc(*gpus, func(r rune) bool { return r == ',' })), func(c contender) bool { return !regexp.MustCompile(*who).MatchString(c.name) })
 
 	times := map[string][]float64{} // ns per unit of work, by contender and then kernel
 	for _, entry := range entries {
@@ -55,7 +56,7 @@ func main() {
 	printTables(entries, field, times)
 }
 
-// ratios are the pairs that the project's goals compare: the peer, then gridemu.
+// ratios are the pairs that the project's goals compare.
 var ratios = [][2]string{
 	{"oclgrind", "source"},
 	{"oclgrind-checked", "source-checked"},
@@ -82,6 +83,7 @@ func printTables(entries []kernels.Entry, field []contender, times map[string][]
 	fmt.Fprint(table, "geomean\t\n")
 	for _, c := range field {
 		row(c.name, times[c.name], 3)
+		ratios = append(ratios, [2]string{c.name, c.name + "-twin"})
 	}
 	for _, pair := range ratios {
 		peer, ours := times[pair[0]], times[pair[1]]
@@ -92,7 +94,7 @@ func printTables(entries []kernels.Entry, field []contender, times map[string][]
 		for i := range peer {
 			quotients[i] = peer[i] / ours[i]
 		}
-		row(pair[0]+" / "+pair[1], quotients, 2)
+		row(pair[0]+" / "+pair[1], quotients, 3)
 	}
 	table.Flush()
 }

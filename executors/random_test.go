@@ -107,3 +107,12 @@ func TestSuite(t *testing.T) {
 		}
 	})
 }
+
+// forEachDriver is forEach for the executors that compile C.
+func forEachDriver(t *testing.T, test func(t *testing.T, text string)) {
+	forEach(t, func(t *testing.T, text string) {
+		if strings.HasPrefix(text, "opencl") || strings.HasPrefix(text, "cuda") {
+			test(t, text)
+		}
+	})
+}

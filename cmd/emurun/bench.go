@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
-	"time"
 
 	"github.com/gridemu/gridemu/internal/timing"
 )
@@ -11,21 +9,17 @@ import (
 type benchCommand struct {
 	launchFlags
 	resultFlags
-	Runs uint `group:"Execution" placeholder:"N" help:"Launches to time. By default, as many as fit in a second, and at least 3."`
+	Runs uint `group:"Execution" placeholder:"N" help:"Launches to time. By default, as many as fit in a second, and at least 5."`
 }
 
 func (c *benchCommand) Run(ctx context.Context, out console) error {
 	return c.launchFlags.carryOut(ctx, out, c.resultFlags, func(ctx context.Context, l *launch) (*outcome, error) {
 		fresh := l.job.Clone() // so that every launch starts from the same data
-		fresh.Output = io.Discard
 		o, err := newOutcome(l.job.Run(ctx, l.executor))
 		if err != nil || !o.OK {
 			return o, err
 		}
-		median, runs, err := timing.Median(int(c.Runs), func() (time.Duration, error) {
-			job := fresh.Clone()
-			return timing.Of(func() error { _, err := job.Run(ctx, l.executor); return err })
-		})
+		median, runs, err := timing.Launches(ctx, l.executor, fresh, int(c.Runs))
 		o.Seconds, o.Runs = median.Seconds(), runs
 		return o, err
 	})

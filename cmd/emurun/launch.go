@@ -27,11 +27,12 @@ type launchFlags struct {
 	Arg  []string `group:"Data" placeholder:"NAME=VALUE" sep:"none" help:"One argument: 1000, 1,2,3, x.npy, random:4096, zeros:4096, iota:4096 or empty:4096."`
 	Size int      `group:"Data" placeholder:"N" help:"The size of the example that a library kernel runs when given no data."`
 
-	Executor string        `group:"Execution" default:"reference" help:"reference or native."`
+	Executor string        `group:"Execution" placeholder:"NAME" help:"reference (the default), native, opencl[:TEXT] or cuda[:N]."`
 	Seed     uint64        `group:"Execution" placeholder:"N" help:"Pick another legal schedule."`
 	Timeout  time.Duration `group:"Execution" placeholder:"10s" help:"Stop after this long."`
 
 	checkFlags
+	buildFlags
 }
 
 // launch is a job that is ready to run.
@@ -42,15 +43,11 @@ type launch struct {
 }
 
 func (f *launchFlags) prepare() (*launch, error) {
-	executor, err := f.executor()
-	if err != nil {
-		return nil, err
-	}
 	kernel, entry, err := f.find()
 	if err != nil {
 		return nil, err
 	}
-	l := &launch{job: &emu.Job{Kernel: kernel}, executor: executor}
+	l := &launch{job: &emu.Job{Kernel: kernel}}
 	if l.data, err = jobdata.For(l.job.Kernel); err != nil {
 		return nil, err
 	}
@@ -67,13 +64,6 @@ func (f *launchFlags) prepare() (*launch, error) {
 	}
 	l.job.Settings = f.settings()
 	return l, l.job.Validate()
-}
-
-func (f *launchFlags) executor() (emu.Executor, error) {
-	if f.Executor != "reference" && f.Executor != "native" {
-		return nil, fmt.Errorf("there is no executor %q: choose reference or native", f.Executor)
-	}
-	return emu.Reference{Native: f.Executor == "native", Seed: f.Seed}, nil
 }
 
 func (f *launchFlags) args(data *jobdata.Data) ([]emu.Arg, error) {

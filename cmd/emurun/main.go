@@ -27,6 +27,7 @@ type commandLine struct {
 	JSON bool `help:"Print one JSON object."`
 
 	List      listCommand      `cmd:"" help:"List the library's kernels."`
+	Devices   devicesCommand   `cmd:"" help:"List the executors and devices that are found."`
 	Run       runCommand       `cmd:"" help:"Run a kernel, and print its findings and results."`
 	Translate translateCommand `cmd:"" help:"Print the code that is generated from a kernel."`
 	Bench     benchCommand     `cmd:"" help:"Print the median time of a launch with its data in place."`

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/internal/array"
 	"github.com/gridemu/gridemu/internal/jobdata"
 )
@@ -35,11 +37,15 @@ type resultFlags struct {
 }
 
 // carryOut prepares a launch, has run run it, and deals with its results.
-func (f *launchFlags) carryOut(ctx context.Context, out console, results resultFlags, run func(context.Context, *launch) (*outcome, error)) error {
+func (f *launchFlags) carryOut(ctx context.Context, out console, results resultFlags, run func(context.Context, *launch) (*outcome, error)) (err error) {
 	l, err := f.prepare()
 	if err != nil {
 		return err
 	}
+	if l.executor, err = f.open(cmp.Or(f.Executor, f.family(), "reference")); err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, executors.Close(l.executor)) }()
 	l.job.Output = out.prints()
 	var expected *jobdata.Expectation
 	if results.Expect != "" {

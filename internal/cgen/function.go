@@ -109,7 +109,7 @@ func (g *generator) callee(f *ir.Func) string {
 
 // entry prints the kernel.
 func (g *generator) entry() string {
-	if g.Entry = identifier(g.kernel.Name); g.Entry[0] > 'Z' {
+	if g.Entry = identifier(g.kernel.Name); g.Entry[0] > 'Z' && !strings.HasPrefix(g.Entry, "go_") {
 		g.Entry = "go_" + g.Entry
 	}
 	g.Entry = g.global(thing{fn: &g.kernel.Func}, g.Entry)

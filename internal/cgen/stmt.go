@@ -138,7 +138,7 @@ func (g *generator) loop(s *ir.Stmt) {
 	}
 	g.loops = g.loops[:len(g.loops)-1]
 	if g.takesItem[g.Func] && !lockstep.Waits(s) && !isCounted(s) && !g.facts.IsSure(s) { // after a failure it might never end
-		condition.text = condition.within(comparison) + " && !gx->failed"
+		condition.text = strings.TrimPrefix(condition.within(comparison)+" && !gx->failed", "true && ")
 	}
 	if steps == nil {
 		g.lines[heading].text += "while (" + condition.text + ") {"

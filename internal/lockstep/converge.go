@@ -73,7 +73,11 @@ func (c *converger) block(body []*ir.Stmt) (out []*ir.Stmt) {
 		}
 		run := &ir.Stmt{Verb: ir.Block, Site: body[0].Site}
 		run.Body = c.copy(body[:n], run, map[*ir.Stmt]*ir.Stmt{})
-		out, body = append(out, when(run.Site, c.active, run)), body[n:]
+		guarded := when(run.Site, c.active, run)
+		if !ir.Has(run.Body, func(s *ir.Stmt) bool { return s.Target == run }) {
+			guarded.Body = run.Body
+		}
+		out, body = append(out, guarded), body[n:]
 	}
 	return out
 }
@@ -96,7 +100,10 @@ func (c *converger) waiting(s *ir.Stmt) []*ir.Stmt {
 			{Verb: ir.Barrier, Site: s.Site, Args: []*ir.Expr{c.active}, Vars: []*ir.Var{anyone}},
 			when(s.Site, ir.New(ir.Not, nil, anyone.Read()), &ir.Stmt{Verb: ir.Break, Site: s.Site, Target: loop}),
 		}, c.block(s.Body)...)
-		loop.Body = append(append(loop.Body, c.arrive(s.Site, next)), c.block(s.Next)...)
+		if c.places[next] != nil {
+			loop.Body = append(loop.Body, c.arrive(s.Site, next))
+		}
+		loop.Body = append(loop.Body, c.block(s.Next)...)
 		out = []*ir.Stmt{loop}
 	default:
 		out = c.block(s.Body)

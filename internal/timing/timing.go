@@ -2,28 +2,30 @@
 package timing
 
 import (
+	"context"
+	"io"
 	"slices"
 	"time"
+
+	"github.com/gridemu/gridemu/emu"
 )
 
-// Median returns the median of n measurements, and n. If n is 0, it takes as
-// many as fit in a second, and from 3 to 10,000.
-func Median(n int, measure func() (time.Duration, error)) (time.Duration, int, error) {
+// Launches returns the median time of n launches, each on a copy of the job, and
+// n. If n is 0, it takes as many as fit in a second, and from 5 to 10,000. On a
+// device it takes the driver's time for the kernel, which leaves out moving the data.
+func Launches(ctx context.Context, e emu.Executor, job *emu.Job, n int) (time.Duration, int, error) {
 	var times []time.Duration
-	for start := time.Now(); len(times) < n || n == 0 && (len(times) < 3 || len(times) < 10000 && time.Since(start) < time.Second); {
-		t, err := measure()
-		if err != nil {
+	for start := time.Now(); len(times) < n || n == 0 && (len(times) < 5 || len(times) < 10000 && time.Since(start) < time.Second); {
+		clone := job.Clone()
+		clone.Output = io.Discard
+		began := time.Now()
+		report, err := clone.Run(ctx, e)
+		if times = append(times, time.Since(began)); err != nil {
 			return 0, 0, err
+		} else if report.Origin.Device != "" {
+			times[len(times)-1] = report.Elapsed
 		}
-		times = append(times, t)
 	}
 	slices.Sort(times)
 	return times[len(times)/2], len(times), nil
-}
-
-// Of returns how long f takes.
-func Of(f func() error) (time.Duration, error) {
-	start := time.Now()
-	err := f()
-	return time.Since(start), err
 }

@@ -100,7 +100,7 @@ func (d *driver) compile(code offload.Code) (_ *kernel, err error) {
 	} else if err == nil {
 		k.id, err = create("clCreateKernel", k.program, uintptr(unsafe.Pointer(dynamic.CString(code.Entry))))
 	}
-	if errors.Is(err, badKernelName) {
+	if errors.Is(err, badKernelName) && code.File != "" {
 		names := (&query{function: "clGetProgramInfo", object: []uintptr{k.program}}).text(kernelNames)
 		err = fmt.Errorf("%s has no kernel %s: it has %s", code.File, code.Entry, strings.ReplaceAll(names, ";", ", "))
 	}

@@ -54,6 +54,9 @@ func Open(text string, options ...vendors.Option) (*Executor, error) {
 	}
 	if adapter.Vendor() == vendors.NVIDIA {
 		device.MaxGroups = emu.CUDALimits().Groups
+	} else if adapter.Vendor() == vendors.Intel && d.Type == vendors.CPU && build.Math == vendors.Exact {
+		// Version 2026.2 optimises about 3 in 100 random kernels wrongly, with its vectoriser on or off.
+		device.Safeguards = []string{"-cl-opt-disable"}
 	}
 	executor, err := offload.Open(device, build, func() (offload.Driver, error) { return connect(d.id) })
 	if err != nil {

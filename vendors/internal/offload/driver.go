@@ -72,4 +72,6 @@ type Device struct {
 	Target    cgen.Target
 	MaxGroups [3]int
 	Options   []string // for the compiler, with the build's own last
+	// Safeguards are further options for generated code, against the compiler's faults.
+	Safeguards []string
 }

@@ -3,6 +3,7 @@ package offload
 import (
 	"math/bits"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gridemu/gridemu/emu"
@@ -65,6 +66,7 @@ func (l *launch) plan() error {
 	if err != nil {
 		return err
 	}
+	l.report.Origin.Options = strings.Join(slices.Concat(l.device.Safeguards, l.device.Options), " ")
 	r := l.job.Range
 	if r.Local == (grid.WorkDimensions{}) {
 		r.Local = l.defaultGroup(k)
@@ -86,7 +88,7 @@ func (l *launch) plan() error {
 	case l.program.LocalBytes > l.device.LocalBytes:
 		return Unsupported("it needs %d bytes of local memory, but the device has %d", l.program.LocalBytes, l.device.LocalBytes)
 	}
-	l.code = Code{Source: l.program.Source, Entry: l.program.Entry, Options: l.device.Options}
+	l.code = Code{Source: l.program.Source, Entry: l.program.Entry, Options: slices.Concat(l.device.Safeguards, l.device.Options)}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package offload
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -56,7 +57,7 @@ func loadTwin(t vendors.Twin, device Device) (*twin, error) {
 			return '_'
 		}
 		return r
-	}, filepath.Base(t.File))
+	}, filepath.Base(cmp.Or(t.File, "twin")))
 	source := fmt.Sprintf("// %s\n#line 1 \"%s\"\n%s\n", stamp, name, strings.TrimPrefix(t.Source, "\uFEFF"))
 	loaded.code = Code{Source: source, Entry: t.Entry, Options: options, File: name}
 	return loaded, nil

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/executors"
+	"github.com/gridemu/gridemu/vendors"
+)
+
+// buildFlags say what code a device runs, and how it is compiled.
+type buildFlags struct {
+	Source       string       `group:"Devices" placeholder:"FILE.cl:name" help:"A hand-written twin, in a .cl or .cu file, to run in place of generated code."`
+	Define       []string     `group:"Devices" short:"D" placeholder:"NAME=VALUE" sep:"none" help:"A macro for the compiler."`
+	Include      []string     `group:"Devices" short:"I" placeholder:"DIR" sep:"none" help:"A folder of headers."`
+	BuildOptions string       `group:"Devices" placeholder:"OPTIONS" help:"More options for the compiler, as in --build-options='-cl-mad-enable'."`
+	Math         vendors.Math `group:"Devices" enum:"exact,default,fast" default:"exact" help:"exact; the compiler's default; or the vendor's fast math."`
+	LocalBytes   []int        `group:"Devices" placeholder:"N" help:"The sizes of a twin's __local parameters, or of its dynamic shared memory."`
+}
+
+// inSource matches file.cl and file.cu, with or without :name.
+var inSource = regexp.MustCompile(`(?s)^(.+\.(cl|cu))(?::([^/\\]*))?$`)
+
+// options returns the flags for a driver. A twin is named after the kernel by default.
+func (f *buildFlags) options(kernel string) (options []vendors.Option, err error) {
+	if f.Math != vendors.Exact {
+		options = append(options, vendors.WithMath(f.Math))
+	}
+	var words []string
+	for _, macro := range f.Define {
+		words = append(words, "-D"+macro)
+	}
+	for _, folder := range f.Include {
+		words = append(words, "-I"+folder)
+	}
+	if words = append(words, strings.Fields(f.BuildOptions)...); len(words) > 0 {
+		options = append(options, vendors.WithOptions(words...))
+	}
+	if parts := inSource.FindStringSubmatch(f.Source); parts != nil {
+		options = append(options, vendors.WithTwin(vendors.Twin{File: parts[1], Entry: cmp.Or(parts[3], kernel), LocalBytes: f.LocalBytes}))
+	} else if f.Source != "" {
+		return nil, fmt.Errorf("--source takes FILE.cl:name or FILE.cu:name, not %q", f.Source)
+	} else if f.LocalBytes != nil {
+		return nil, errors.New("--local-bytes is for a twin, which --source names")
+	}
+	return options, nil
+}
+
+// family returns the executor that can run the twin, if there is one.
+func (f *buildFlags) family() string {
+	if parts := inSource.FindStringSubmatch(f.Source); parts != nil {
+		return map[string]string{"cl": "opencl", "cu": "cuda"}[parts[2]]
+	}
+	return ""
+}
+
+// open returns an executor, which the caller closes.
+func (f *launchFlags) open(text string) (emu.Executor, error) {
+	options, err := f.options(f.Kernel[strings.LastIndex(f.Kernel, ":")+1:])
+	if err != nil {
+		return nil, err
+	}
+	executor, err := executors.Open(text, options...)
+	if reference, ok := executor.(emu.Reference); ok {
+		reference.Seed = f.Seed
+		return reference, nil
+	} else if err == nil && f.Seed != 0 {
+		return nil, errors.Join(fmt.Errorf("--seed is for the executors reference and native, not %s", text), executors.Close(executor))
+	}
+	return executor, err
+}

@@ -27,7 +27,7 @@ import (
 var (
 	//go:embed kernels.cl
 	twins string
-	//go:embed shim.cuh
+	//go:embed kernels.cu
 	shim string
 )
 
@@ -130,7 +130,7 @@ func onDevice(text string, useTwin bool) timer {
 		var options []vendors.Option
 		if twin := (vendors.Twin{Source: twins, Entry: entry.Name}); useTwin {
 			if strings.HasPrefix(text, "cuda") {
-				twin.Source = shim + twins
+				twin.Source = strings.Replace(shim, `#include "kernels.cl"`, twins, 1)
 			}
 			options = append(options, vendors.WithTwin(twin))
 		}

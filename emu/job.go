@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/memory"
 	"github.com/gridemu/gridemu/internal/native"
 )
@@ -128,4 +130,14 @@ func (a Arg) Peek() []byte { return unsafe.Slice((*byte)(a.ptr), a.len*a.layout.
 func (a Arg) IsUnwritten() bool {
 	written := a.shadow.Written(a.offset, a.len)
 	return written != nil && bytes.Count(written, []byte{0}) == len(written)
+}
+
+// For returns the same value for another kernel's parameter, which must have its layout.
+func (a Arg) For(p Param) (Arg, error) {
+	if p.IsBuffer != a.IsBuffer || p.layout.Size != a.layout.Size ||
+		!slices.EqualFunc(p.layout.Scalars, a.layout.Scalars, func(x, y dtype.Scalar) bool { return x.Kind == y.Kind && x.Offset == y.Offset }) {
+		return Arg{}, fmt.Errorf("emu: the two kernels' %s differ in type", p.Name)
+	}
+	a.Param = p
+	return a, nil
 }

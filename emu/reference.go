@@ -10,6 +10,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/gridemu/gridemu/internal/arith"
 	"github.com/gridemu/gridemu/internal/check"
 	"github.com/gridemu/gridemu/internal/finding"
 	"github.com/gridemu/gridemu/internal/gosrc"
@@ -30,10 +31,21 @@ type Reference struct {
 	// Seed, unless 0, picks another legal schedule: one that shuffles work-items
 	// and interleaves work-groups. A seed gives the same schedule on any host.
 	Seed uint64
+	// FromSource asks for [ErrUnsupported] in place of a native run, whose floats may depend on the host.
+	FromSource bool
+	// Arithmetic, unless it is zero, makes floats inexact in the ways that compilers do. It needs the source.
+	Arithmetic Arithmetic
 }
 
+// Arithmetic is a way to compute floats. Arithmetic{Contract: "left"} is as a
+// default build by nvcc. docs/conformance.md has all its fields, and its form as text.
+type Arithmetic = arith.Profile
+
 // Run implements [Executor].
-func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
+func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) { return r.run(ctx, job, nil) }
+
+// run runs a job. An observer takes the place of the checker.
+func (r Reference) run(ctx context.Context, job *Job, observer sched.Observer) (*Report, error) {
 	report := &Report{}
 	if err := job.Validate(); err != nil {
 		return report, err
@@ -44,6 +56,7 @@ func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
 		Range:          report.Range,
 		Buffers:        job.regions(),
 		Seed:           r.Seed,
+		Observer:       observer,
 		Patience:       sched.PatienceFor(job.MaxSteps, groupSize),
 		Policy:         job.policy(),
 		LocalBytes:     min(cmp.Or(job.Limits.LocalBytes, sched.MaxLocalBytes), sched.MaxLocalBytes),
@@ -53,7 +66,7 @@ func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
 	if err != nil {
 		return report, err
 	}
-	if !job.NoCheck {
+	if !job.NoCheck && observer == nil {
 		run = check.Checked(run)
 	}
 	start := time.Now()
@@ -69,16 +82,21 @@ const nativeCaveat = "Natively, floats may depend on the host, and conversions, 
 
 // engine chooses how to run a job, and says so in the report.
 func (r Reference) engine(job *Job, config *sched.Config, report *Report) (sched.Runner, error) {
-	k := job.Kernel
+	k, needsSource := job.Kernel, r.FromSource || r.Arithmetic != Arithmetic{}
 	switch {
+	case r.Native && needsSource:
+		return nil, errors.New("emu: another arithmetic, and FromSource, cannot go with a native run")
 	case r.Native && k.native == nil:
 		return nil, fmt.Errorf("emu: %s is not compiled into this program, so running it natively is %w", k.Name, ErrUnsupported)
 	case r.Native:
-	case k.native != nil && gosrc.ThisBuild().ForDebugger:
+	case k.native != nil && !needsSource && gosrc.ThisBuild().ForDebugger:
 		report.Fallback = "This program was built for a debugger.\n" + nativeCaveat
 	default:
-		program, err := k.source.program()
-		if err != nil {
+		program, err := k.program(r.Arithmetic)
+		if err != nil && needsSource {
+			return nil, err
+		} else if err != nil {
+			_, err = k.source.ir()
 			report.Fallback = fmt.Sprintf("%s cannot run from source:\n%v\n%s", k.Name, err, nativeCaveat)
 			break
 		}

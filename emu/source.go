@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/gridemu/gridemu/internal/arith"
+	"github.com/gridemu/gridemu/internal/cache"
 	"github.com/gridemu/gridemu/internal/cgen"
 	"github.com/gridemu/gridemu/internal/front"
 	"github.com/gridemu/gridemu/internal/gosrc"
@@ -110,18 +112,23 @@ func (k *Kernel) Translation() (*ir.Kernel, error) {
 
 // source holds the translations of a kernel, each made when first wanted.
 type source struct {
-	ir      func() (*ir.Kernel, error)
-	program func() (*interp.Program, error)
+	ir       func() (*ir.Kernel, error)
+	programs *cache.Cache[Arithmetic, *interp.Program]
 }
 
 func newSource(translation func() (*ir.Kernel, error)) *source {
-	s := &source{ir: sync.OnceValues(translation)}
-	s.program = sync.OnceValues(func() (*interp.Program, error) {
-		translated, err := s.ir()
+	return &source{sync.OnceValues(translation), cache.New[Arithmetic, *interp.Program](4, nil)}
+}
+
+func (k *Kernel) program(a Arithmetic) (*interp.Program, error) {
+	return k.source.programs.Get(a, func() (*interp.Program, error) {
+		translated, err := k.Translation()
+		if err == nil && a != (Arithmetic{}) {
+			translated, _, err = arith.Apply(translated, a)
+		}
 		if err != nil {
 			return nil, err
 		}
 		return interp.Compile(translated), nil
 	})
-	return s
 }

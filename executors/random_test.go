@@ -13,7 +13,6 @@ import (
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/internal/randkernel"
-	"github.com/gridemu/gridemu/internal/suite"
 	"github.com/gridemu/gridemu/vendors"
 )
 
@@ -73,37 +72,6 @@ func TestRandomKernels(t *testing.T) {
 		}
 		if err := group.Wait(); err != nil {
 			t.Fatal(err)
-		}
-	})
-}
-
-func TestSuite(t *testing.T) {
-	forEach(t, func(t *testing.T, text string) {
-		e := open(t, text)
-		for _, c := range suite.Cases() {
-			t.Run(c.Name, func(t *testing.T) {
-				want, err := c.Job()
-				if err != nil {
-					t.Fatal(err)
-				}
-				got := want.Clone()
-				if r, err := want.Run(t.Context(), emu.Reference{}); err != nil || r.Fallback != "" {
-					t.Fatal(err, r.Fallback)
-				}
-				if _, err := got.Run(t.Context(), e); err != nil {
-					t.Fatal(err)
-				}
-				for i, a := range got.Args {
-					g, w := a.Bytes(), want.Args[i].Bytes()
-					for j := range g {
-						if size := int(a.Type.Size()); g[j] != w[j] {
-							n := j / size
-							t.Errorf("%s[%d] %x want %x; A %x", a.Name, n, g[n*size:][:size], w[n*size:][:size], want.Args[0].Bytes()[n*int(want.Args[0].Type.Size()):][:want.Args[0].Type.Size()])
-							break
-						}
-					}
-				}
-			})
 		}
 	})
 }

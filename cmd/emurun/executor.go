@@ -59,17 +59,17 @@ func (f *buildFlags) family() string {
 }
 
 // open returns an executor, which the caller closes.
-func (f *launchFlags) open(text string) (emu.Executor, error) {
+func (f *launchFlags) open(text string, arithmetic emu.Arithmetic) (emu.Executor, error) {
 	options, err := f.options(f.Kernel[strings.LastIndex(f.Kernel, ":")+1:])
 	if err != nil {
 		return nil, err
 	}
 	executor, err := executors.Open(text, options...)
 	if reference, ok := executor.(emu.Reference); ok {
-		reference.Seed = f.Seed
+		reference.Seed, reference.Arithmetic = f.Seed, arithmetic
 		return reference, nil
-	} else if err == nil && f.Seed != 0 {
-		return nil, errors.Join(fmt.Errorf("--seed is for the executors reference and native, not %s", text), executors.Close(executor))
+	} else if err == nil && (f.Seed != 0 || arithmetic != emu.Arithmetic{}) {
+		return nil, errors.Join(fmt.Errorf("--seed and --arithmetic are for the reference, not for %s", text), executors.Close(executor))
 	}
 	return executor, err
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gridemu/gridemu/arrays"
+	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/grid"
 	"github.com/gridemu/gridemu/internal/jobdata"
@@ -27,9 +29,10 @@ type launchFlags struct {
 	Arg  []string `group:"Data" placeholder:"NAME=VALUE" sep:"none" help:"One argument: 1000, 1,2,3, x.npy, random:4096, zeros:4096, iota:4096 or empty:4096."`
 	Size int      `group:"Data" placeholder:"N" help:"The size of the example that a library kernel runs when given no data."`
 
-	Executor string        `group:"Execution" placeholder:"NAME" help:"reference (the default), native, opencl[:TEXT] or cuda[:N]."`
-	Seed     uint64        `group:"Execution" placeholder:"N" help:"Pick another legal schedule."`
-	Timeout  time.Duration `group:"Execution" placeholder:"10s" help:"Stop after this long."`
+	Executor   string         `group:"Execution" placeholder:"NAME" help:"reference, native, opencl[:TEXT] or cuda[:N]. By default the reference, or for check, all devices."`
+	Seed       uint64         `group:"Execution" placeholder:"N" help:"Pick another legal schedule."`
+	Arithmetic emu.Arithmetic `group:"Execution" placeholder:"nvcc" help:"Make the reference inexact: nvcc, contract, flush and more, with commas between."`
+	Timeout    time.Duration  `group:"Execution" placeholder:"10s" help:"Stop after this long."`
 
 	checkFlags
 	buildFlags
@@ -107,4 +110,15 @@ func (f *launchFlags) limit(ctx context.Context) (context.Context, context.Cance
 		return ctx, func() {}
 	}
 	return context.WithTimeoutCause(ctx, f.Timeout, fmt.Errorf("--timeout %v has passed", f.Timeout))
+}
+
+// expected loads results for the launch, and sees that they fit it.
+func (l *launch) expected(path string, options []conformance.Option) ([]*arrays.Array, error) {
+	list, err := arrays.Load(path)
+	if err != nil {
+		return nil, err
+	} else if _, _, err := conformance.Diff(l.job, list, options...); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return list, nil
 }

@@ -29,6 +29,9 @@ type commandLine struct {
 	List      listCommand      `cmd:"" help:"List the library's kernels."`
 	Devices   devicesCommand   `cmd:"" help:"List the executors and devices that are found."`
 	Run       runCommand       `cmd:"" help:"Run a kernel, and print its findings and results."`
+	Check     checkCommand     `cmd:"" help:"Compare executors with the reference, and say why they differ."`
+	Replay    replayCommand    `cmd:"" help:"Compare recorded results with the reference, with no device."`
+	Conform   conformCommand   `cmd:"" help:"Run the device suite on an executor."`
 	Translate translateCommand `cmd:"" help:"Print the code that is generated from a kernel."`
 	Bench     benchCommand     `cmd:"" help:"Print the median time of a launch with its data in place."`
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/gridemu/gridemu/executors"
 )
 
 var recordings, _ = filepath.Abs("../../testdata/h100/runs")
@@ -23,13 +25,23 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("POCL_CACHE_DIR", filepath.Join(env.WorkDir, "cache"))
 			env.Setenv("RUNS", recordings)
 			env.Setenv("ROOT", filepath.Join(recordings, "../../.."))
 			return nil
 		},
+		Condition: func(string) (bool, error) { // there is only [opencl]
+			e, err := executors.Open("opencl:pocl")
+			if err != nil && os.Getenv("CI") == "" {
+				return false, nil
+			} else if err != nil {
+				return false, err
+			}
+			return true, executors.Close(e)
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
-				if status := statusOf(ts.Exec(args[1], args[2:]...)); strconv.Itoa(status) != args[0] {
+				if status := exitStatus(ts.Exec(args[1], args[2:]...)); strconv.Itoa(status) != args[0] {
 					ts.Fatalf("the exit status is %d, want %s", status, args[0])
 				}
 			},
@@ -37,7 +49,7 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-func statusOf(err error) int {
+func exitStatus(err error) int {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exit.ExitCode()
 	} else if err != nil {

@@ -1,41 +1,37 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
 	"text/tabwriter"
 	"time"
 
+	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/grid"
 	"github.com/gridemu/gridemu/internal/array"
-	"github.com/gridemu/gridemu/internal/compare"
 	"github.com/gridemu/gridemu/internal/words"
 )
 
 // outcome is the result of a launch.
 type outcome struct {
-	OK       bool                `json:"ok"`
-	Kernel   string              `json:"kernel"`
-	Executor string              `json:"executor"`
-	Fallback string              `json:"fallback,omitempty"`
-	Global   grid.WorkDimensions `json:"global"`
-	Local    grid.WorkDimensions `json:"local"`
-	Seconds  float64             `json:"seconds"`
-	Runs     int                 `json:"runs,omitempty"` // that Seconds is the median of
-	Findings []emu.Finding       `json:"findings"`
-	Compared *int                `json:"compared,omitempty"`
-	Mismatch *mismatch           `json:"mismatch,omitempty"`
-	Sweep    *sweepResult        `json:"sweep,omitempty"`
+	OK       bool                  `json:"ok"`
+	Kernel   string                `json:"kernel"`
+	Executor string                `json:"executor"`
+	Fallback string                `json:"fallback,omitempty"`
+	Global   grid.WorkDimensions   `json:"global"`
+	Local    grid.WorkDimensions   `json:"local"`
+	Seconds  float64               `json:"seconds"`
+	Runs     int                   `json:"runs,omitempty"` // that Seconds is the median of
+	Findings []emu.Finding         `json:"findings"`
+	Compared *int                  `json:"compared,omitempty"`
+	Mismatch *conformance.Mismatch `json:"mismatch,omitempty"`
+	Sweep    *sweepResult          `json:"sweep,omitempty"`
 
-	buffers []*array.Array
-}
-
-type mismatch struct {
-	Count   int                 `json:"count"`
-	MaxULP  uint64              `json:"max_ulp"`
-	Buffers []*compare.Mismatch `json:"buffers"`
+	buffers  []*array.Array
+	tolerant bool
 }
 
 // newOutcome takes the results of a launch. A bug in the kernel is an outcome,
@@ -55,15 +51,20 @@ func newOutcome(report *emu.Report, err error) (*outcome, error) {
 	}, nil
 }
 
-func (o *outcome) addComparison(compared int, mismatches []*compare.Mismatch) {
-	if o.Compared = &compared; len(mismatches) == 0 {
-		return
+// compare compares expected results with those of the launch. If the reference
+// ran it, that runs again from before, to find the cause of a mismatch.
+func (o *outcome) compare(ctx context.Context, l *launch, before *emu.Job, expected []*array.Array, options []conformance.Option) error {
+	compared, m, err := conformance.Diff(l.job, expected, options...)
+	o.Compared, o.Mismatch, o.OK, o.tolerant = &compared, m, o.OK && m == nil, options != nil
+	if reference, ok := l.executor.(emu.Reference); ok && m != nil && o.Executor == "source" && reference.Seed == 0 {
+		before.Output = io.Discard
+		result, err := conformance.Verify(ctx, before, expected, append(options, conformance.Arithmetic(reference.Arithmetic))...)
+		if err != nil {
+			return err
+		}
+		o.Mismatch = result.Mismatch
 	}
-	o.OK, o.Mismatch = false, &mismatch{Buffers: mismatches}
-	for _, m := range mismatches {
-		o.Mismatch.Count += m.Count
-		o.Mismatch.MaxULP = max(o.Mismatch.MaxULP, m.Worst.ULP)
-	}
+	return err
 }
 
 func (o *outcome) print(w io.Writer) {
@@ -90,11 +91,12 @@ func (o *outcome) print(w io.Writer) {
 		o.Sweep.print(w)
 	}
 	switch {
+	case o.Compared == nil:
 	case o.Mismatch != nil:
-		for _, m := range o.Mismatch.Buffers {
-			fmt.Fprintln(w, m)
-		}
-	case o.Compared != nil:
+		fmt.Fprintln(w, o.Mismatch)
+	case o.tolerant:
+		fmt.Fprintf(w, "match: %s\n", words.Count(*o.Compared, "element"))
+	default:
 		fmt.Fprintf(w, "match: %s, bit for bit\n", words.Count(*o.Compared, "element"))
 	}
 }

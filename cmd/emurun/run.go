@@ -3,11 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/internal/array"
-	"github.com/gridemu/gridemu/internal/jobdata"
 )
 
 type runCommand struct {
@@ -34,6 +35,7 @@ func (c *runCommand) Run(ctx context.Context, out console) error {
 type resultFlags struct {
 	Out    string `group:"Data" placeholder:"FILE.npz" help:"Save the buffers after the launch."`
 	Expect string `group:"Data" placeholder:"FILE.npz" help:"Compare with these results, bit for bit."`
+	compareFlags
 }
 
 // carryOut prepares a launch, has run run it, and deals with its results.
@@ -42,16 +44,26 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 	if err != nil {
 		return err
 	}
-	if l.executor, err = f.open(cmp.Or(f.Executor, f.family(), "reference")); err != nil {
+	if l.executor, err = f.open(cmp.Or(f.Executor, f.family(), "reference"), f.Arithmetic); err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, executors.Close(l.executor)) }()
 	l.job.Output = out.prints()
-	var expected *jobdata.Expectation
+	options, err := results.comparing()
+	if err != nil {
+		return err
+	}
+	var (
+		expected []*array.Array
+		before   *emu.Job
+	)
 	if results.Expect != "" {
-		if expected, err = l.data.Expect(results.Expect, l.job.Args); err != nil {
+		if expected, err = l.expected(results.Expect, options); err != nil {
 			return err
 		}
+		before = l.job.Clone()
+	} else if options != nil {
+		return errors.New("the flags for comparing need --expect")
 	}
 	ctx, cancel := f.limit(ctx)
 	defer cancel()
@@ -69,8 +81,12 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 			}
 		}
 		if expected != nil {
-			o.addComparison(expected.Compare())
+			if err := o.compare(ctx, l, before, expected, options); err != nil {
+				return err
+			}
 		}
+	} else if expected != nil {
+		o.Mismatch = &conformance.Mismatch{Causes: []conformance.Cause{conformance.KernelBug}}
 	}
 	if err := out.show(o); err != nil || o.OK {
 		return err

@@ -66,9 +66,8 @@ func (l *Log) Read(log []uint64, r grid.NDRange, output io.Writer) []finding.Fin
 	e, site := l.events[records[0][0]], siteOf(records[0], r)
 	f, path := e.describe(records[0][4:]), e.site.Path()
 	site.Position, site.Callers = path[0], path[1:]
-	ids := strings.Join(strings.Fields(fmt.Sprint(site.Global[:r.Global.Dimensions()])), ", ")
 	f.Severity, f.Count, f.Groups, f.AtLeast, f.Sites = finding.Error, 1, 1, true, []finding.Site{site}
-	f.Message = "work-item " + strings.Trim(ids, "[]") + f.Message
+	f.Message = "work-item " + words.ID(site.Global) + f.Message
 	return []finding.Finding{f}
 }
 

@@ -3,79 +3,180 @@ package compare
 
 import (
 	"bytes"
-	"fmt"
 	"math"
+	"math/bits"
+	"runtime"
+	"sync"
+	"unsafe"
 
 	"github.com/gridemu/gridemu/internal/array"
 	"github.com/gridemu/gridemu/internal/dtype"
-	"github.com/gridemu/gridemu/internal/words"
 )
 
-// Mismatch is how one array differs from what was wanted.
-type Mismatch struct {
-	Name  string  `json:"name"`
-	Count int     `json:"count"`
-	Total int     `json:"total"`
-	First Element `json:"first"`
-	Worst Element `json:"worst"`
+// Tolerance is how far a buffer may be from the reference's. A finite number
+// passes if it is within ULPs, or within Absolute + Relative*|want|. With none of
+// them it must have the same bits, but any NaN equals any NaN.
+type Tolerance struct {
+	ULPs     uint64  `json:"ulps,omitempty"` // steps in the buffer's own type
+	Relative float64 `json:"relative,omitempty"`
+	Absolute float64 `json:"absolute,omitempty"`
+	AnyOrder bool    `json:"any_order,omitempty"` // the elements are sorted first
+	Ignore   bool    `json:"ignore,omitempty"`
 }
 
-// Element is one scalar that differs.
-type Element struct {
-	Index    []int  `json:"index"`
-	Got      string `json:"got"`
-	Want     string `json:"want"`
-	GotBits  string `json:"got_bits"`
-	WantBits string `json:"want_bits"`
-	// ULP counts the steps from one value to the other in the array's own type.
-	ULP uint64 `json:"ulp"`
+func (t Tolerance) isExact() bool { return t.ULPs == 0 && t.Relative == 0 && t.Absolute == 0 }
 
-	label string
+// Admits reports whether a scalar passes.
+func (t Tolerance) Admits(k dtype.Kind, got, want uint64) bool {
+	return k.Equal(got, want) || !t.isExact() && t.isNear(Distance(k, got, want), k.Float(got), k.Float(want))
 }
 
-// block is how many scalars are first compared as bytes, which is much faster.
-const block = 1024
+func (t *Tolerance) isNear(ulps uint64, got, want float64) bool {
+	gap := math.Abs(got - want)
+	return gap <= math.MaxFloat64 && (ulps <= t.ULPs || gap <= t.Absolute+t.Relative*math.Abs(want))
+}
 
-// Arrays compares arrays of one kind and length, and returns nil if they are
-// equal. Any NaN equals any NaN, and +0 differs from -0. The result has want's
-// name and shape.
-func Arrays(got, want *array.Array) *Mismatch {
-	kind, size, n := want.Kind, want.Kind.Size(), want.Len()
-	var count, first, worst int
-	var worstULP uint64
-	for start := 0; start < n; start += block {
-		end := min(start+block, n)
-		if bytes.Equal(got.Data[start*size:end*size], want.Data[start*size:end*size]) {
-			continue
+// tally is what was found in a part of an array.
+type tally struct {
+	count, first, worst int
+	worstULPs           uint64
+	largest             float64 // finite error
+	histogram           [65]int // by the length in bits of the distance
+	errors              []float64
+}
+
+const (
+	block  = 1024    // scalars that are first compared as bytes, which is much faster
+	sample = 1 << 15 // errors after which the statistics take only one from each block
+)
+
+// note takes in the extremes of some scalars that fail, before they are counted.
+func (t *tally) note(first, worst int, ulps uint64, gap float64) {
+	if t.count == 0 {
+		t.first = first
+	}
+	if t.count == 0 || ulps > t.worstULPs {
+		t.worst, t.worstULPs = worst, ulps
+	}
+	if gap > t.largest && gap <= math.MaxFloat64 {
+		t.largest = gap
+	}
+}
+
+// Arrays compares arrays of one kind and length, and returns nil if all passes.
+// The result has got's name and shape.
+func Arrays(got, want *array.Array, tolerance Tolerance) *Mismatch {
+	n := want.Len()
+	parts := make([]tally, min(runtime.GOMAXPROCS(0), 1+n>>18))
+	var group sync.WaitGroup
+	for i := range parts {
+		group.Go(func() { parts[i] = scan(got, want, i*n/len(parts), (i+1)*n/len(parts), tolerance) })
+	}
+	group.Wait()
+	var all tally
+	for _, t := range parts {
+		if all.count == 0 {
+			all.first, all.worst = t.first, t.worst
 		}
-		for i := start; i < end; i++ {
-			g, w := got.At(i), want.At(i)
-			if kind.Equal(g, w) {
-				continue
-			}
-			if count++; count == 1 {
-				first, worst = i, i
-			}
-			if ulp := distance(kind, g, w); ulp > worstULP {
-				worst, worstULP = i, ulp
-			}
+		if t.worstULPs > all.worstULPs {
+			all.worst, all.worstULPs = t.worst, t.worstULPs
+		}
+		all.count, all.largest, all.errors = all.count+t.count, max(all.largest, t.largest), append(all.errors, t.errors...)
+		for i, count := range t.histogram {
+			all.histogram[i] += count
 		}
 	}
-	if count == 0 {
+	if all.count == 0 {
 		return nil
 	}
-	return &Mismatch{want.Name, count, n, element(got, want, first), element(got, want, worst)}
+	return all.mismatch(got, want)
 }
 
-// distance returns the number of steps between two scalars. The two zeros are
+func scan(got, want *array.Array, start, end int, tolerance Tolerance) (t tally) {
+	k, size := want.Kind, want.Kind.Size()
+	for ; start < end; start += block {
+		stop := min(start+block, end)
+		a, b := got.Data[start*size:stop*size], want.Data[start*size:stop*size]
+		if bytes.Equal(a, b) {
+			continue
+		}
+		from, counted, left := start, false, max(1, sample-len(t.errors))
+		if k == dtype.Float32 {
+			from, counted = t.scanFloats(start, floats(a), floats(b), &tolerance)
+			from += start
+		}
+		for i := from; i < stop && (left > 0 || !counted); i++ {
+			g, w := got.At(i), want.At(i)
+			if g == w || tolerance.Admits(k, g, w) {
+				continue
+			}
+			difference := k.Float(g) - k.Float(w)
+			if left--; left >= 0 {
+				t.errors = append(t.errors, difference)
+			}
+			if ulps := Distance(k, g, w); !counted {
+				t.note(i, i, ulps, math.Abs(difference))
+				t.count++
+				t.histogram[bits.Len64(ulps)]++
+			}
+		}
+	}
+	return t
+}
+
+func floats(data []byte) []int32 {
+	return unsafe.Slice((*int32)(unsafe.Pointer(&data[0])), len(data)/4)
+}
+
+// scanFloats is the loop of scan for the commonest kind. It returns the first
+// scalar that fails, and leaves to scan the blocks that have an infinity or a NaN that differs.
+func (t *tally) scanFloats(start int, got, want []int32, tolerance *Tolerance) (first int, done bool) {
+	var (
+		counts  [4][34]uint16 // by the length of the distance; in turn, so that no addition waits for the last
+		worst   uint64        // the distance, above the place counted from the end
+		largest uint64        // the bits of a float64
+	)
+	first = len(got)
+	least, absolute, relative := int64(min(tolerance.ULPs, math.MaxUint32))+1, tolerance.Absolute, tolerance.Relative
+	if tolerance.isExact() {
+		least, absolute = 0, -1
+	}
+	for i, w := range want[:len(got)] {
+		g := got[i]
+		if g == w {
+			continue
+		} else if max(g&math.MaxInt32, w&math.MaxInt32) >= 0x7F800000 {
+			return 0, false
+		}
+		steps := int64((g&math.MaxInt32^g>>31)-g>>31) - int64((w&math.MaxInt32^w>>31)-w>>31)
+		if steps = (steps ^ steps>>63) - steps>>63; steps < least {
+			continue
+		}
+		y := float64(math.Float32frombits(uint32(w)))
+		if gap := math.Abs(float64(math.Float32frombits(uint32(g))) - y); gap > absolute+relative*math.Abs(y) {
+			counts[i&3][bits.Len64(uint64(steps))]++
+			first, worst, largest = min(first, i), max(worst, uint64(steps)*block+uint64(block-1-i)), max(largest, math.Float64bits(gap))
+		}
+	}
+	if first < len(got) {
+		t.note(start+first, start+block-1-int(worst%block), worst/block, math.Float64frombits(largest))
+		for length := range counts[0] {
+			n := int(counts[0][length] + counts[1][length] + counts[2][length] + counts[3][length])
+			t.count, t.histogram[length] = t.count+n, t.histogram[length]+n
+		}
+	}
+	return first, true
+}
+
+// Distance returns the number of steps between two scalars. The two zeros are
 // one point, and NaN lies past +Inf.
-func distance(k dtype.Kind, a, b uint64) uint64 {
-	a, b = rank(k, a), rank(k, b)
+func Distance(k dtype.Kind, a, b uint64) uint64 {
+	a, b = Rank(k, a), Rank(k, b)
 	return max(a, b) - min(a, b)
 }
 
-// rank numbers the scalars of a kind in increasing order.
-func rank(k dtype.Kind, x uint64) uint64 {
+// Rank numbers the scalars of a kind in increasing order.
+func Rank(k dtype.Kind, x uint64) uint64 {
 	const middle = 1 << 63
 	sign := uint64(1) << (8*k.Size() - 1)
 	switch {
@@ -89,21 +190,4 @@ func rank(k dtype.Kind, x uint64) uint64 {
 		return middle - x&^sign
 	}
 	return middle + x
-}
-
-func element(got, want *array.Array, i int) Element {
-	k, g, w := want.Kind, got.At(i), want.At(i)
-	bits := func(x uint64) string {
-		return fmt.Sprintf("0x%0*X", 2*k.Size(), x&(1<<(8*k.Size())-1))
-	}
-	return Element{want.Coordinates(i), k.Format(g), k.Format(w), bits(g), bits(w), distance(k, g, w), want.Label(i)}
-}
-
-func (e Element) String() string {
-	return fmt.Sprintf("%s got %s (%s), want %s (%s): %s", e.label, e.Got, e.GotBits, e.Want, e.WantBits, words.Count(e.ULP, "ULP"))
-}
-
-func (m *Mismatch) String() string {
-	return fmt.Sprintf("mismatch in %s: %s of %s differ\n  first: %v\n  worst: %v",
-		m.Name, words.Number(m.Count), words.Count(m.Total, "element"), m.First, m.Worst)
 }

@@ -21,11 +21,11 @@ func TestArrays(t *testing.T) {
 		{dtype.Int8, 0xFF, 1, "c[1,7] got -1 (0xFF), want 1 (0x01): 2 ULPs"},
 		{dtype.Uint32, 0x7FFFFFFF, 0x7FFFFFFE, "c[1,7] got 2147483647 (0x7FFFFFFF), want 2147483646 (0x7FFFFFFE): 1 ULP"},
 	} {
-		got, _ := array.New("C", c.kind, 4000)
-		want, _ := array.New("c", c.kind, 2, 2000)
+		got, _ := array.New("c", c.kind, 2, 2000)
+		want, _ := array.New("C", c.kind, 4000)
 		got.Set(2007, c.got)
 		want.Set(2007, c.want)
-		m := Arrays(got, want)
+		m := Arrays(got, want, Tolerance{})
 		if (m == nil) != (c.text == "") || m != nil && (m.Count != 1 || m.First.String() != c.text || m.Worst.String() != c.text) {
 			t.Errorf("got %v, want %q", m, c.text)
 		}

@@ -22,6 +22,7 @@ type Program struct {
 	frameSize int
 	constants []uint64 // the registers below 0, from -1 down
 	tables    []uint64 // the arrays that work-items only read
+	hooks     []func(a, b, c uint64) uint64
 	inputs    []input
 	uses      []ir.Use
 	prints    bool
@@ -103,6 +104,8 @@ const (
 	opMulAddF32 // a*b + c, rounded twice
 	opFMAF32
 	opSqrtF32
+	opFlushF32
+	opHook        // hooks[m]
 	opFunctionF32 // functions[b]
 	opAddF64
 	opSubF64

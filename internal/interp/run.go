@@ -7,6 +7,7 @@ import (
 	"github.com/gridemu/gridemu/ckmath"
 	"github.com/gridemu/gridemu/fp16"
 	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/sched"
 )
 
@@ -179,6 +180,10 @@ func (m *machine) execute(in *instr) *instr {
 			*f.u64(in.d) = uint64(fp16.FromFloat32(x).Bits())
 		case opFromHalf:
 			*f.f32(in.d) = fp16.FromBits(uint16(*f.u64(in.a))).Float32()
+		case opFlushF32:
+			*f.f32(in.d) = ir.Flushed(*f.f32(in.a))
+		case opHook:
+			*f.u64(in.d) = m.hooks[in.m](*f.u64(in.a), *f.u64(in.b), *f.u64(in.c))
 		case opFunctionF32:
 			*f.f32(in.d) = functions[in.b](*f.f32(in.a))
 

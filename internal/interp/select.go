@@ -80,6 +80,11 @@ func (c *compiler) compute(d reg, e *ir.Expr) {
 		c.emit(instr{op: opSize, d: d, m: c.value(e.Args[0])})
 	case op.IsQuery():
 		c.query(d, e)
+	case op == ir.Hook:
+		c.operation(opHook, d, e, e.Args...)
+		c.code[len(c.code)-1].m, c.hooks = reg(len(c.hooks)), append(c.hooks, e.Hook)
+	case op == ir.Flush:
+		c.operation(opFlushF32, d, e, e.Args...)
 	case op == ir.AndThen || op == ir.OrElse || op.IsComparison() && e.Args[0].Kind.IsInteger():
 		var no, end label
 		c.branch(e, false, &no)

@@ -96,6 +96,7 @@ type Expr struct {
 	Elem *dtype.Layout
 	Name string
 	Site *Site
+	Hook func(a, b, c uint64) uint64
 }
 
 // Verb is what a statement does.

@@ -40,6 +40,8 @@ const (
 	AndThen // evaluates Args[1] only if Args[0] holds
 	OrElse  // evaluates Args[1] only if Args[0] does not hold
 
+	Hook // its Hook of its operands, which have anything above a float32's bits. Like Flush, it is for the interpreter alone
+
 	Add
 	Sub
 	Mul
@@ -72,6 +74,7 @@ const (
 	Ceil
 	Trunc
 	Rint
+	Flush // a subnormal float32 becomes a zero
 	FMin
 	FMax
 	FMA
@@ -160,6 +163,7 @@ var definitions = [...]definition{
 	Abs: floatFunction("abs", math.Abs), Sqrt: floatFunction("sqrt", math.Sqrt),
 	Floor: floatFunction("floor", math.Floor), Ceil: floatFunction("ceil", math.Ceil),
 	Trunc: floatFunction("trunc", math.Trunc), Rint: floatFunction("rint", math.RoundToEven),
+	Flush: floatFunction("flush", func(x float64) float64 { return float64(Flushed(float32(x))) }), Hook: {name: "hook"},
 	FMin: {"fmin", 2, floats, nil, func(a, b float64) float64 { return min(orElse(a, b), orElse(b, a)) }, nil},
 	FMax: {"fmax", 2, floats, nil, func(a, b float64) float64 { return max(orElse(a, b), orElse(b, a)) }, nil},
 	FMA:  {name: "fma", arity: 3, takes: floats},
@@ -167,6 +171,14 @@ var definitions = [...]definition{
 	MulHigh:      {"mul_high", 2, integers, func(_ dtype.Kind, a, b uint64) uint64 { hi, _ := bits.Mul64(a, b); return hi }, nil, nil},
 	LeadingZeros: {"leading_zeros", 1, integers, func(_ dtype.Kind, a, _ uint64) uint64 { return uint64(bits.LeadingZeros64(a)) }, nil, nil},
 	OnesCount:    {"ones_count", 1, integers, func(_ dtype.Kind, a, _ uint64) uint64 { return uint64(bits.OnesCount64(a)) }, nil, nil},
+}
+
+// Flushed returns a zero of x's sign if x is subnormal, and otherwise x.
+func Flushed(x float32) float32 {
+	if bits := math.Float32bits(x); bits&0x7F800000 == 0 {
+		return math.Float32frombits(bits &^ 0x7FFFFFFF)
+	}
+	return x
 }
 
 func floatFunction(name string, f func(float64) float64) definition {

@@ -90,7 +90,10 @@ func (c *column) each(data []byte, f func(i int, p unsafe.Pointer)) {
 
 // read returns the column of an argument, with the name and shape that it was given.
 func (c *column) read(arg emu.Arg) *array.Array {
-	a := &array.Array{Name: c.name, Kind: c.kind, Shape: c.shape(arg.Len()), Data: arg.Bytes()}
+	a := &array.Array{Name: c.name, Kind: c.kind, Shape: c.shape(arg.Len()), Data: arg.Peek()}
+	if !c.buffer {
+		a.Shape = a.Shape[1:]
+	}
 	if c.given != nil {
 		a.Name, a.Shape = c.given.Name, c.given.Shape
 	}

@@ -65,38 +65,42 @@ func names(columns []*column) []string {
 	return list
 }
 
-// load returns the wanted arrays of a .npz file, and the column of each.
-func (d *Data) load(path string, wanted func(string) bool) ([]*array.Array, []*column, error) {
-	arrays, err := array.LoadNpz(path, wanted)
-	if err != nil {
-		return nil, nil, err
-	}
-	var columns []*column
+// columnsFor returns the column of each array.
+func (d *Data) columnsFor(arrays []*array.Array) (columns []*column, err error) {
 	for _, a := range arrays {
 		c, err := d.matchOne(a.Name)
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", path, err)
+			return nil, err
 		}
 		if i := slices.Index(columns, c); i >= 0 {
-			return nil, nil, fmt.Errorf("%s: both %s and %s are arrays for %s", path, arrays[i].Name, a.Name, c.name)
+			return nil, fmt.Errorf("both %s and %s are arrays for %s", arrays[i].Name, a.Name, c.name)
 		}
 		columns = append(columns, c)
 	}
 	if len(arrays) == 0 {
-		return nil, nil, fmt.Errorf("%s has no array for any of %s", path, words.List(names(d.columns), "or"))
+		return nil, fmt.Errorf("there is no array for any of %s", words.List(names(d.columns), "or"))
 	}
-	return arrays, columns, nil
+	return columns, nil
 }
 
 // Load takes arguments from a .npz file, and passes over its other arrays.
 func (d *Data) Load(path string) error {
-	arrays, columns, err := d.load(path, func(name string) bool {
+	arrays, err := array.LoadNpz(path, func(name string) bool {
 		return slices.ContainsFunc(d.columns, func(c *column) bool { return words.Fold(c.name) == words.Fold(name) })
 	})
-	for i, a := range arrays {
-		if err := columns[i].accept(a); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
+	if err != nil {
+		return err
+	} else if err := d.Accept(arrays); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// Accept takes arguments from arrays, and may keep their memory.
+func (d *Data) Accept(arrays []*array.Array) error {
+	columns, err := d.columnsFor(arrays)
+	for i := 0; i < len(columns) && err == nil; i++ {
+		err = columns[i].accept(arrays[i])
 	}
 	return err
 }
@@ -145,10 +149,15 @@ func (d *Data) Int(name string) int {
 }
 
 // Buffers returns the buffers among args as arrays, which may share their memory.
-func (d *Data) Buffers(args []emu.Arg) []*array.Array {
+func (d *Data) Buffers(args []emu.Arg) []*array.Array { return d.arrays(args, true) }
+
+// Values returns the other arguments.
+func (d *Data) Values(args []emu.Arg) []*array.Array { return d.arrays(args, false) }
+
+func (d *Data) arrays(args []emu.Arg, buffers bool) []*array.Array {
 	var arrays []*array.Array
 	for _, c := range d.columns {
-		if c.buffer {
+		if c.buffer == buffers {
 			arrays = append(arrays, c.read(args[c.param]))
 		}
 	}

@@ -51,12 +51,23 @@ type AtomicAccess struct {
 	Operand uint64
 }
 
-// deaf is the listener of a launch with no observer.
-type deaf struct{}
+// Deaf is a listener that ignores everything.
+type Deaf struct{}
 
-func (deaf) Watch(*memory.Region) Watcher { return nil }
-func (deaf) BeginGroup()                  {}
-func (deaf) EndGroup()                    {}
-func (deaf) Barrier()                     {}
-func (deaf) SubGroupBarrier(int, uint64)  {}
-func (deaf) Fence()                       {}
+// Watch implements [Listener].
+func (Deaf) Watch(*memory.Region) Watcher { return nil }
+
+// BeginGroup implements [Listener].
+func (Deaf) BeginGroup() {}
+
+// EndGroup implements [Listener].
+func (Deaf) EndGroup() {}
+
+// Barrier implements [Listener].
+func (Deaf) Barrier() {}
+
+// SubGroupBarrier implements [Listener].
+func (Deaf) SubGroupBarrier(int, uint64) {}
+
+// Fence implements [Listener].
+func (Deaf) Fence() {}

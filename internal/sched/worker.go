@@ -75,7 +75,7 @@ func newWorker(l *Launch, id int) *Worker {
 		Offset:     Axes{r.Offset[0], r.Offset[1], r.Offset[2]},
 		Width:      r.SubGroup,
 		ID:         id,
-		listener:   deaf{},
+		listener:   Deaf{},
 		Buffers:    make([]*View, len(l.Buffers)),
 	}
 	if w.pollCost = 1; l.Seed != 0 {

@@ -47,3 +47,13 @@ func Bytes(n int) string {
 	}
 	return Number(n) + " " + [...]string{"bytes", "KiB", "MiB", "GiB"}[unit]
 }
+
+// ID returns a work-item's id without the zeros of its last axes, as in "7" or "(0, 3)".
+func ID(id [3]int) string {
+	if id[2] != 0 {
+		return fmt.Sprintf("(%d, %d, %d)", id[0], id[1], id[2])
+	} else if id[1] != 0 {
+		return fmt.Sprintf("(%d, %d)", id[0], id[1])
+	}
+	return fmt.Sprint(id[0])
+}

@@ -1,4 +1,4 @@
-// Put before kernels.cl, this makes it CUDA C.
+// kernels.cl, as CUDA C.
 #include <cuda_fp16.h>
 
 typedef unsigned char uchar;
@@ -16,3 +16,5 @@ typedef unsigned uint;
 #define atomic_inc(p) atomicAdd(p, 1u)
 #define vload_half(i, p) __half2float((p)[i])
 #define vstore_half_rte(x, i, p) ((p)[i] = __float2half_rn(x))
+
+#include "kernels.cl"

@@ -1,0 +1,27 @@
+package arrays_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gridemu/gridemu/arrays"
+)
+
+func Example() {
+	dir, _ := os.MkdirTemp("", "arrays")
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "data.npz")
+
+	saved, _ := arrays.Of("x", []float32{1, 2, 3, 4, 5, 6.5}, 2, 3)
+	fmt.Println(arrays.Save(path, saved))
+	loaded, _ := arrays.Load(path)
+	fmt.Println(loaded[0].Name, loaded[0].Shape)
+	fmt.Println(arrays.Data[float64](loaded[0]))
+	fmt.Println(arrays.Data[int32](loaded[0]))
+	// Output:
+	// <nil>
+	// x [2 3]
+	// [1 2 3 4 5 6.5] <nil>
+	// [] x[1,2] is the float32 6.5, which int32 cannot hold exactly
+}

@@ -1,0 +1,83 @@
+package conformance
+
+import (
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/compare"
+)
+
+// Option changes a check. One that takes a buffer's name matches it without regard
+// to letter case and underscores; the name "" is every buffer of floats.
+type Option func(*settings)
+
+type settings struct {
+	tolerances map[string]Tolerance
+	shapes     []shape
+	launch     []emu.Option
+	arithmetic emu.Arithmetic
+	oracle     emu.Executor
+	record     string
+	terse      bool
+}
+
+type shape struct {
+	buffer string
+	sizes  []int
+}
+
+// Tolerance is how far a buffer may be from the reference's. A finite number passes
+// if it is within ULPs, or within Absolute + Relative*|want|. AnyOrder sorts the
+// elements first, and Ignore leaves the buffer out.
+type Tolerance = compare.Tolerance
+
+func tolerate(buffer string, change func(*Tolerance)) Option {
+	return func(s *settings) {
+		t := s.tolerances[buffer]
+		change(&t)
+		s.tolerances[buffer] = t
+	}
+}
+
+// ULPs lets a buffer be n steps of its own type away.
+func ULPs(buffer string, n uint64) Option { return tolerate(buffer, func(t *Tolerance) { t.ULPs = n }) }
+
+// Relative lets a buffer be away by a fraction of the reference's value.
+func Relative(buffer string, fraction float64) Option {
+	return tolerate(buffer, func(t *Tolerance) { t.Relative = fraction })
+}
+
+// Absolute lets a buffer be away by an amount, which adds to any [Relative] one.
+func Absolute(buffer string, amount float64) Option {
+	return tolerate(buffer, func(t *Tolerance) { t.Absolute = amount })
+}
+
+// AnyOrder lets a buffer's elements be in any order, as after atomic appends.
+func AnyOrder(buffer string) Option {
+	return tolerate(buffer, func(t *Tolerance) { t.AnyOrder = true })
+}
+
+// Ignore leaves out a buffer, such as scratch memory.
+func Ignore(buffer string) Option { return tolerate(buffer, func(t *Tolerance) { t.Ignore = true }) }
+
+// Shape has a buffer's elements named by row and column. By default a buffer with
+// an element for each work-item has the launch's shape.
+func Shape(buffer string, sizes ...int) Option {
+	return func(s *settings) { s.shapes = append(s.shapes, shape{buffer, sizes}) }
+}
+
+// Launch applies options to each launch.
+func Launch(options ...emu.Option) Option {
+	return func(s *settings) { s.launch = append(s.launch, options...) }
+}
+
+// Arithmetic has the reference compute as an inexact build does.
+func Arithmetic(a emu.Arithmetic) Option { return func(s *settings) { s.arithmetic = a } }
+
+// Oracle takes the wanted results from a faster executor than the checked
+// reference. The kernel's own bugs are then found only if that one finds them.
+func Oracle(e emu.Executor) Option { return func(s *settings) { s.oracle = e } }
+
+// Record saves the launch and the executor's results, for [Replay].
+func Record(path string) Option { return func(s *settings) { s.record = path } }
+
+// NoExplain saves the runs that find a mismatch's cause.
+func NoExplain() Option { return func(s *settings) { s.terse = true } }

@@ -1,0 +1,59 @@
+package conformance_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gridemu/gridemu/arrays"
+	"github.com/gridemu/gridemu/conformance"
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/grid"
+	"github.com/gridemu/gridemu/internal/suite"
+)
+
+func TestRecordingsReplay(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "case.npz")
+	for _, c := range suite.Cases() {
+		if !strings.HasPrefix(c.Name, "memory/") && !strings.Contains(c.Name, "bfloat16") && !strings.Contains(c.Name, "ragged") && c.Name != "library/compact" {
+			continue
+		}
+		job := must(c.Job())
+		must(conformance.Compare(t.Context(), job, []emu.Executor{emu.Reference{}}, conformance.Record(path)))
+		if r := must(must(conformance.Open(path, job.Kernel)).Replay(t.Context())); !r.OK || r.Outcomes[0].Compared == 0 {
+			t.Error(c.Name, r)
+		}
+	}
+}
+
+func TestRecordingKeepsItsTolerancesAndItsFaults(t *testing.T) {
+	path, r := filepath.Join(t.TempDir(), "case.npz"), grid.NDRange{Global: grid.Create1D(8)}
+	args := floats{emu.BufferOf(random(8)), emu.NewBuffer[float32](8)}
+	conformance.Check(t, flipsBit, twice, r, args, conformance.Record(path), conformance.ULPs("out", 1))
+	conformance.Replay(t, path, twice)
+	if !must(must(conformance.Open(path, nil)).Replay(t.Context())).OK {
+		t.Error("the kernel is not found again")
+	}
+	test := &recorder{T: t}
+	conformance.Replay(test, path, twice, conformance.ULPs("out", 0))
+	conformance.Replay(test, path, logistic)
+	if len(test.failures) != 2 {
+		t.Error(test.failures)
+	}
+
+	list := must(arrays.Load(path))
+	copy(list[0].Data, bytes.Replace(list[0].Data, []byte(`"version": 1`), []byte(`"version": 9`), 1))
+	for want, damage := range map[string]func() error{
+		"version 9":       func() error { return arrays.Save(path, list...) },
+		"not a recording": func() error { return arrays.Save(path, list[1:]...) },
+		"cut off":         func() error { return os.WriteFile(path, []byte("PK"), 0o600) },
+	} {
+		if err := damage(); err != nil {
+			t.Fatal(err)
+		} else if _, err := conformance.Open(path, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package conformance
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/compare"
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// Result is what a check found. It prints as text, and marshals as JSON.
+type Result struct {
+	OK        bool          `json:"ok"`
+	Kernel    string        `json:"kernel"`
+	Reference string        `json:"reference,omitempty"` // the executor that gave the wanted results
+	Seconds   float64       `json:"seconds"`             // that it took
+	Findings  []emu.Finding `json:"findings"`
+	Outcomes  []Outcome     `json:"executors"`
+	// Mismatch is the first among the outcomes. If the kernel has errors there are
+	// no outcomes, and its cause is [KernelBug].
+	Mismatch *Mismatch `json:"mismatch,omitempty"`
+}
+
+// Outcome is how one executor did.
+type Outcome struct {
+	Executor string `json:"executor"`
+	emu.Origin
+	Status   Status    `json:"status"`
+	Error    string    `json:"error,omitempty"`    // why it gave no results
+	Fallback string    `json:"fallback,omitempty"` // as in its report
+	Note     string    `json:"note,omitempty"`
+	Seconds  float64   `json:"seconds"`
+	Compared int       `json:"compared"` // numbers
+	Mismatch *Mismatch `json:"mismatch,omitempty"`
+
+	report *emu.Report
+}
+
+// Status is the verdict on an executor.
+type Status string
+
+// The verdicts. An executor is skipped if it refuses with [emu.ErrUnsupported].
+const (
+	Passed  Status = "pass"
+	Failed  Status = "fail"
+	Skipped Status = "skipped"
+)
+
+// Mismatch is how results differ from the reference's, and why.
+type Mismatch struct {
+	Count        int               `json:"count"`
+	MaxULP       uint64            `json:"max_ulp"`
+	Causes       []Cause           `json:"causes"`
+	Explanations []Explanation     `json:"explanations,omitempty"` // one for each cause
+	Buffers      []*BufferMismatch `json:"buffers,omitempty"`
+	// Arithmetic, if it is not nil, is one under which the reference gives these very results.
+	Arithmetic *emu.Arithmetic `json:"arithmetic,omitempty"`
+	Runs       int             `json:"runs,omitempty"` // of the reference, to explain it
+
+	parts []int // of the target, for each buffer
+}
+
+// BufferMismatch is how one buffer differs: its Name, the Count of its Total that
+// differ, the First and Worst of them, a Histogram of ULPs, and statistics of the Errors.
+type BufferMismatch = compare.Mismatch
+
+// Cause is a stable name for a reason why results differ.
+type Cause string
+
+// The causes.
+const (
+	Contraction     Cause = "contraction"
+	FlushToZero     Cause = "flush-to-zero"
+	ApproximateMath Cause = "approximate-math"
+	RoundingOrder   Cause = "rounding-order"
+	AtomicOrder     Cause = "atomic-order"
+	SubGroupSize    Cause = "sub-group-size"
+	KernelBug       Cause = "kernel-bug"
+	Unknown         Cause = "unknown"
+)
+
+// Explanation is a cause, the evidence for it, and its cure.
+type Explanation struct {
+	Cause    Cause    `json:"cause"`
+	Evidence Evidence `json:"evidence,omitempty"`
+	Detail   string   `json:"detail"`
+	Lines    []string `json:"lines,omitempty"`
+	Fix      string   `json:"fix,omitempty"`
+}
+
+// Evidence is how well a cause is shown.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	Reproduced Evidence = "reproduced exactly" // with the mismatch's causes, the reference gives the same bits
+	Consistent Evidence = "consistent with"    // only a bound holds
+)
+
+func (r *Result) add(o Outcome) {
+	r.Outcomes, r.OK, r.Mismatch = append(r.Outcomes, o), r.OK && o.Status != Failed, cmp.Or(r.Mismatch, o.Mismatch)
+}
+
+func (m *Mismatch) add(e Explanation) {
+	m.Causes, m.Explanations = append(m.Causes, e.Cause), append(m.Explanations, e)
+}
+
+func (e Explanation) String() string {
+	text := map[Evidence]string{Reproduced: "cause: %s, reproduced exactly", Consistent: "cause: consistent with %s", "": "cause: %s"}[e.Evidence]
+	lines := append([]string{fmt.Sprintf(text, e.Cause), e.Detail + "."}, e.Lines...)
+	if e.Fix != "" {
+		lines = append(lines, "fix: "+e.Fix+".")
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+func (m *Mismatch) String() string {
+	var parts []string
+	for _, b := range m.Buffers {
+		parts = append(parts, b.String())
+	}
+	for _, e := range m.Explanations {
+		parts = append(parts, e.String())
+	}
+	if m.Arithmetic != nil {
+		parts = append(parts, fmt.Sprintf("The reference gives these bits with --arithmetic %v.", m.Arithmetic))
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (o Outcome) String() string {
+	text := o.Executor
+	if o.Device != "" {
+		text += " (" + o.Device + ")"
+	}
+	switch text += ": " + string(o.Status); {
+	case o.Mismatch != nil:
+		text += "\n" + o.Mismatch.String()
+	case o.Error != "" || o.Note != "":
+		text += ": " + o.Error + o.Note
+	default:
+		text += ": " + words.Count(o.Compared, "element") + " match"
+	}
+	return strings.TrimSpace(text + "\n" + o.Fallback)
+}
+
+func (r *Result) String() string {
+	var parts []string
+	for _, f := range r.Findings {
+		parts = append(parts, f.String()+"\n")
+	}
+	if len(r.Outcomes) == 0 && r.Mismatch != nil {
+		parts = append(parts, r.Mismatch.String())
+	}
+	for _, o := range r.Outcomes {
+		parts = append(parts, r.Kernel+" on "+o.String())
+	}
+	return strings.Join(parts, "\n")
+}
+
+// WriteJUnit writes results as JUnit's XML, with a test case for each outcome.
+func WriteJUnit(w io.Writer, results ...*Result) error {
+	type reason struct {
+		Message string `xml:"message,attr"`
+		Text    string `xml:",chardata"`
+	}
+	type testCase struct {
+		Name    string  `xml:"name,attr"`
+		Class   string  `xml:"classname,attr"`
+		Time    string  `xml:"time,attr"`
+		Failure *reason `xml:"failure"`
+		Skipped *reason `xml:"skipped"`
+	}
+	suite := struct {
+		XMLName  xml.Name   `xml:"testsuite"`
+		Name     string     `xml:"name,attr"`
+		Tests    int        `xml:"tests,attr"`
+		Failures int        `xml:"failures,attr"`
+		Skipped  int        `xml:"skipped,attr"`
+		Cases    []testCase `xml:"testcase"`
+	}{Name: "gridemu"}
+	for _, r := range results {
+		outcomes := r.Outcomes
+		if len(outcomes) == 0 {
+			outcomes = []Outcome{{Executor: r.Reference, Status: Failed, Error: r.String(), Mismatch: r.Mismatch}}
+		}
+		for _, o := range outcomes {
+			c, why := testCase{Name: r.Kernel, Class: o.Executor, Time: fmt.Sprintf("%.6f", o.Seconds)}, &reason{Text: cmp.Or(o.Error, o.String())}
+			if why.Message, _, _ = strings.Cut(why.Text, "\n"); o.Mismatch != nil && len(o.Mismatch.Causes) > 0 {
+				why.Message = words.List(o.Mismatch.Causes, "and")
+			}
+			switch o.Status {
+			case Failed:
+				c.Failure, suite.Failures = why, suite.Failures+1
+			case Skipped:
+				c.Skipped, suite.Skipped = why, suite.Skipped+1
+			case Passed:
+			}
+			suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
+		}
+	}
+	text, err := xml.MarshalIndent(suite, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package conformance
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// Watch returns an executor that runs each launch on e, and checks it against the
+// reference. A launch that differs gives an [*Error], and leaves e's results in
+// its buffers. An option for a named buffer applies to the kernels that have one.
+func Watch(e emu.Executor, options ...Option) emu.Executor {
+	return &watcher{inner: e, options: options}
+}
+
+type watcher struct {
+	inner    emu.Executor
+	options  []Option
+	launches atomic.Int64
+}
+
+// Error is the error of a launch that fails under [Watch].
+type Error struct {
+	Launch int // counted from 1
+	*Result
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("launch %d fails:\n%v", e.Launch, e.Result) }
+
+func (w *watcher) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
+	n, before := int(w.launches.Add(1)), job.Clone()
+	before.Output = io.Discard
+	c, err := start(ctx, before, append(slices.Clip(w.options), func(s *settings) {
+		for name := range s.tolerances {
+			if name != "" && !slices.ContainsFunc(job.Kernel.Params, func(p emu.Param) bool { return words.Fold(p.Name) == words.Fold(name) }) {
+				delete(s.tolerances, name)
+			}
+		}
+	}))
+	if err != nil {
+		return nil, fmt.Errorf("launch %d: %w", n, err)
+	}
+	report := &emu.Report{Executor: c.Reference, Range: c.job.Range}
+	if c.OK {
+		actual := *job
+		actual.Range = c.job.Range
+		if err = c.try(ctx, w.inner, &actual); len(c.Outcomes) > 0 && c.Outcomes[0].report != nil {
+			report = c.Outcomes[0].report
+		}
+	}
+	if report.Findings = c.Findings; err == nil && !c.OK {
+		err = &Error{n, c.Result}
+	}
+	return report, err
+}
+
+// Against returns an executor that runs another Go kernel on the checked
+// reference, so that two can be compared. Their arguments match by name.
+func Against(other *emu.Kernel) emu.Executor { return against{other} }
+
+type against struct{ *emu.Kernel }
+
+func (a against) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
+	other := &emu.Job{Kernel: a.Kernel, Range: job.Range, Settings: job.Settings}
+	for _, p := range a.Params {
+		i := slices.IndexFunc(job.Args, func(arg emu.Arg) bool { return words.Fold(arg.Name) == words.Fold(p.Name) })
+		if i < 0 {
+			return nil, fmt.Errorf("%s takes %s, which %s does not", a.Name, p.Name, job.Kernel.Name)
+		}
+		arg, err := job.Args[i].For(p)
+		if err != nil {
+			return nil, err
+		}
+		other.Args = append(other.Args, arg)
+	}
+	report, err := other.Run(ctx, emu.Reference{FromSource: true})
+	report.Executor = a.Name
+	return report, err
+}

@@ -1,0 +1,49 @@
+package executors_test
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/gridemu/gridemu/conformance"
+	"github.com/gridemu/gridemu/emu"
+)
+
+func runSuite(t *testing.T, e emu.Executor, skip func(name string) bool) {
+	for _, name := range conformance.Cases() {
+		if strings.HasPrefix(name, "ulp/") || skip(name) || testing.Short() && !strings.HasPrefix(name, "barrier/") {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			if r := (conformance.Suite{Executor: e}).Run(t.Context(), name); !r.OK || r.Outcomes[0].Status != conformance.Passed {
+				t.Error(r)
+			}
+		})
+	}
+}
+
+func TestSuite(t *testing.T) {
+	forEach(t, func(t *testing.T, text string) { runSuite(t, open(t, text), func(string) bool { return false }) })
+}
+
+func TestSuiteOnTheReference(t *testing.T) {
+	t.Run("seeded", func(t *testing.T) { runSuite(t, emu.Reference{Seed: 7}, func(string) bool { return false }) })
+	// Compiled Go leaves conversions out of range to the host, and may fuse a*b + c.
+	t.Run("native", func(t *testing.T) {
+		runSuite(t, emu.Reference{Native: true}, func(name string) bool { return strings.Contains(name, "/float") && !strings.HasPrefix(name, "atomic") })
+	})
+}
+
+// TestCleanUnderOclgrind runs other tests again under its race check, which prints what it finds.
+func TestCleanUnderOclgrind(t *testing.T) {
+	if _, err := exec.LookPath("oclgrind"); testing.Short() || err != nil && os.Getenv("CI") == "" {
+		t.Skip("it needs Oclgrind, and is slow:", err)
+	}
+	// Unoptimised, since it lacks some of what its own optimiser makes.
+	output, err := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--build-options", "-cl-opt-disable", os.Args[0],
+		"-test.run", "^TestSuite$/./library|^TestSuite$/./sub-group/short|^TestSuite$/./barrier/(ragged|hand-off)|^TestRandom", "-executors", "opencl:oclgrind").CombinedOutput()
+	if text := strings.TrimSpace(string(output)); err != nil || !strings.HasPrefix(text, "PASS") {
+		t.Errorf("%v: %.3000s", err, text)
+	}
+}

@@ -29,9 +29,11 @@ func TestSuite(t *testing.T) {
 
 func TestSuiteOnTheReference(t *testing.T) {
 	t.Run("seeded", func(t *testing.T) { runSuite(t, emu.Reference{Seed: 7}, func(string) bool { return false }) })
-	// Compiled Go leaves conversions out of range to the host, and may fuse a*b + c.
+	// Compiled Go leaves to the host the bits of a NaN, conversions out of range, and whether to fuse a*b + c.
 	t.Run("native", func(t *testing.T) {
-		runSuite(t, emu.Reference{Native: true}, func(name string) bool { return strings.Contains(name, "/float") && !strings.HasPrefix(name, "atomic") })
+		runSuite(t, emu.Reference{Native: true}, func(name string) bool {
+			return strings.HasPrefix(name, "float/") || strings.HasPrefix(name, "convert/float") || name == "ckmath/rounding"
+		})
 	})
 }
 
@@ -41,7 +43,7 @@ func TestCleanUnderOclgrind(t *testing.T) {
 		t.Skip("it needs Oclgrind, and is slow:", err)
 	}
 	// Unoptimised, since it lacks some of what its own optimiser makes.
-	output, err := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--build-options", "-cl-opt-disable", os.Args[0],
+	output, err := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--build-options", "-cl-opt-disable -w", os.Args[0],
 		"-test.run", "^TestSuite$/./library|^TestSuite$/./sub-group/short|^TestSuite$/./barrier/(ragged|hand-off)|^TestRandom", "-executors", "opencl:oclgrind").CombinedOutput()
 	if text := strings.TrimSpace(string(output)); err != nil || !strings.HasPrefix(text, "PASS") {
 		t.Errorf("%v: %.3000s", err, text)

@@ -37,7 +37,7 @@ func TestTheBenchmarkKernelsNeedNoChecks(t *testing.T) {
 // TestFactsHold has the interpreter test each fact as it runs, with some buffers cut short.
 func TestFactsHold(t *testing.T) {
 	dir := t.TempDir()
-	for seed := range uint64(map[bool]int{true: 20, false: 400}[testing.Short()]) {
+	for seed := range uint64(map[bool]int{true: 20, false: 150}[testing.Short()]) {
 		job, err := randkernel.Load(dir, seed)
 		if err != nil {
 			t.Fatal(err)

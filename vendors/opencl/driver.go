@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -12,15 +13,21 @@ import (
 )
 
 // driver has one queue. It is in order whatever the adapter prefers, since each command needs the one before.
-type driver struct{ device, context, queue handle }
+type driver struct {
+	device, context, queue handle
+	isOclgrind             bool
+}
 
-func connect(device handle) (_ *driver, err error) {
+// oclgrind is held while it runs a kernel: two at once, even in different contexts, lose work-groups.
+var oclgrind sync.Mutex
+
+func connect(of device) (_ *driver, err error) {
 	const profiling = 2
-	d := &driver{device: device}
+	d := &driver{device: of.id, isOclgrind: of.platform.Name == "Oclgrind"}
 	if d.context, err = create("clCreateContext", 0, 1, uintptr(unsafe.Pointer(&d.device)), 0, 0); err != nil {
 		return nil, err
 	}
-	if d.queue, err = create("clCreateCommandQueue", d.context, device, profiling); err != nil {
+	if d.queue, err = create("clCreateCommandQueue", d.context, d.device, profiling); err != nil {
 		return nil, errors.Join(err, call("clReleaseContext", d.context))
 	}
 	return d, nil
@@ -132,6 +139,10 @@ func (k *kernel) Launch(s offload.Shape, args []offload.Arg) (time.Duration, err
 		if err := k.setArg(uintptr(i), a); err != nil {
 			return 0, err
 		}
+	}
+	if k.isOclgrind {
+		oclgrind.Lock()
+		defer oclgrind.Unlock()
 	}
 	var event handle
 	global := [3]int{s.Groups[0] * s.Local[0], s.Groups[1] * s.Local[1], s.Groups[2] * s.Local[2]}

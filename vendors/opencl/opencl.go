@@ -58,7 +58,7 @@ func Open(text string, options ...vendors.Option) (*Executor, error) {
 		// Version 2026.2 optimises about 3 in 100 random kernels wrongly, with its vectoriser on or off.
 		device.Safeguards = []string{"-cl-opt-disable"}
 	}
-	executor, err := offload.Open(device, build, func() (offload.Driver, error) { return connect(d.id) })
+	executor, err := offload.Open(device, build, func() (offload.Driver, error) { return connect(d) })
 	if err != nil {
 		return nil, err
 	}

@@ -54,9 +54,16 @@ func (c *check) explain(ctx context.Context, t target, m *Mismatch) error {
 	q.best = q.first
 	q.findWriters()
 	q.reproduce(k)
-	if q.best.count == 0 {
+	exact := slices.Clone(t)
+	for i := range exact {
+		exact[i].Tolerance = Tolerance{AnyOrder: exact[i].AnyOrder}
+	}
+	switch {
+	case q.best.count == 0 && exact.mismatch(q.best.job) == nil:
 		q.describe(Reproduced)
-	} else if !q.bound() {
+	case q.best.count == 0: // but only within the tolerances
+		q.describe(Consistent)
+	case !q.bound():
 		q.giveUp()
 	}
 	return q.err

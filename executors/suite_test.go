@@ -3,6 +3,7 @@ package executors_test
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -43,9 +44,9 @@ func TestCleanUnderOclgrind(t *testing.T) {
 		t.Skip("it needs Oclgrind, and is slow:", err)
 	}
 	// Unoptimised, since it lacks some of what its own optimiser makes.
-	output, err := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--build-options", "-cl-opt-disable -w", os.Args[0],
+	output, err := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--build-options", "-cl-opt-disable", os.Args[0],
 		"-test.run", "^TestSuite$/./library|^TestSuite$/./sub-group/short|^TestSuite$/./barrier/(ragged|hand-off)|^TestRandom", "-executors", "opencl:oclgrind").CombinedOutput()
-	if text := strings.TrimSpace(string(output)); err != nil || !strings.HasPrefix(text, "PASS") {
+	if text := regexp.MustCompile(`\d+ warnings? generated.\n`).ReplaceAllString(string(output), ""); err != nil || !strings.HasPrefix(text, "PASS") {
 		t.Errorf("%v: %.3000s", err, text)
 	}
 }

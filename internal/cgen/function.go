@@ -185,7 +185,7 @@ func (g *generator) variable(v *ir.Var) string {
 }
 
 // scopes returns, for each statement, the variables to declare just before it:
-// in the innermost block that holds all their uses.
+// in the innermost block that holds all their uses, or for an array, at the start.
 func scopes(f *ir.Func) map[*ir.Stmt][]*ir.Var {
 	type step struct{ block, stmt *ir.Stmt } // a block is known by its first statement
 	var order []*ir.Var
@@ -223,6 +223,9 @@ func scopes(f *ir.Func) map[*ir.Stmt][]*ir.Var {
 	at := map[*ir.Stmt][]*ir.Var{}
 	for _, v := range order {
 		s := paths[v][len(paths[v])-1].stmt
+		if v.Len > 0 { // NVIDIA's OpenCL compiler lets arrays of inner blocks overwrite others
+			s = f.Body[0]
+		}
 		at[s] = append(at[s], v)
 	}
 	return at

@@ -29,7 +29,7 @@ type twin struct {
 var (
 	entryName    = regexp.MustCompile(`^[A-Za-z_][\w:]*(<[\w:<>,*\- ]*>)?$`)
 	include      = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">\n]+)[">]`)
-	externShared = regexp.MustCompile(`\bextern\b[^;(){}]*(\(\d+\))?[^;(){}]*\b__shared__`)
+	externShared = regexp.MustCompile(`\bextern\s+(volatile\s+|__align__\(\d+\)\s+)*__shared__|__shared__\s+extern\b`)
 )
 
 func loadTwin(t vendors.Twin, device Device) (*twin, error) {

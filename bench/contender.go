@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/emu/simd"
 	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/internal/timing"
 	"github.com/gridemu/gridemu/kernels"
@@ -55,6 +56,11 @@ func contenders(icds, gpus []string) []contender {
 		{"native", medium, ours(emu.Reference{Native: true}, true)},
 		{"native-checked", medium, ours(emu.Reference{Native: true}, false)},
 	}
+	for _, e := range []simd.Executor{{}, {AVX2: true}} {
+		if name := "simd-" + e.InstructionSet(); name != "simd-" && name != field[len(field)-1].name {
+			field = append(field, contender{name, large, ours(e, true)})
+		}
+	}
 	if _, err := exec.LookPath("oclgrind"); err != nil {
 		log.Print("Oclgrind is not installed, so there is no ratio to it")
 	} else {
@@ -63,7 +69,7 @@ func contenders(icds, gpus []string) []contender {
 			contender{"oclgrind-checked", small, peer("", "oclgrind", "--data-races", "--uninitialized")})
 	}
 	for _, icd := range icds {
-		field = append(field, contender{filepath.Base(icd), large, peer(icd)})
+		field = append(field, contender{icdName(icd), large, peer(icd)})
 	}
 	for _, text := range gpus {
 		field = append(field, contender{text, huge, onDevice(text, false)}, contender{text + "-twin", huge, onDevice(text, true)})
@@ -159,4 +165,10 @@ func peer(icd string, wrapper ...string) timer {
 		}
 		return s, json.Unmarshal(text, &s)
 	}
+}
+
+// icdName names a runtime by its file, and by the folder that it is installed in.
+func icdName(path string) string {
+	prefix, _, _ := strings.Cut(filepath.ToSlash(path), "/etc/OpenCL/")
+	return strings.TrimSuffix(filepath.Base(path)+"@"+filepath.Base(prefix), "@.")
 }

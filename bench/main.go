@@ -44,13 +44,19 @@ func main() {
 
 	times := map[string][]float64{} // ns per unit of work, by contender and then kernel
 	for _, entry := range entries {
+		fastest := math.Inf(1)
 		for _, c := range field {
 			ns, err := c.measure(ctx, entry)
 			if err != nil {
 				log.Fatalf("%s on %s: %v", entry.Name, c.name, err)
 			}
 			log.Printf("%s on %s: %.4g ns", entry.Name, c.name, ns)
-			times[c.name] = append(times[c.name], ns)
+			if times[c.name] = append(times[c.name], ns); strings.Contains(c.name, ".icd") {
+				fastest = min(fastest, ns)
+			}
+		}
+		if fastest < math.Inf(1) {
+			times["fastest runtime"] = append(times["fastest runtime"], fastest)
 		}
 	}
 	printTables(entries, field, times)
@@ -62,6 +68,8 @@ var ratios = [][2]string{
 	{"oclgrind-checked", "source-checked"},
 	{"oclgrind", "native"},
 	{"oclgrind-checked", "native-checked"},
+	{"fastest runtime", "simd-avx512"},
+	{"fastest runtime", "simd-avx2"},
 }
 
 func printTables(entries []kernels.Entry, field []contender, times map[string][]float64) {

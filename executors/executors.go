@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/emu/simd"
 	"github.com/gridemu/gridemu/internal/words"
 	"github.com/gridemu/gridemu/vendors"
 	"github.com/gridemu/gridemu/vendors/cuda"
@@ -38,6 +39,9 @@ var registry = struct {
 }{families: []Family{
 	builtIn("reference", emu.Reference{}),
 	builtIn("native", emu.Reference{Native: true}),
+	{Name: "simd", Open: func(text string, options ...vendors.Option) (emu.Executor, error) {
+		return builtIn("simd", simd.Executor{AVX2: text == "avx2"}).Open(strings.TrimPrefix(text, "avx2"), options...)
+	}},
 	{"opencl", openOpenCL, func() ([]Found, error) {
 		platforms, err := opencl.Platforms()
 		return members("opencl", platforms...), err
@@ -93,8 +97,8 @@ func families() []Family {
 	return registry.families
 }
 
-// Open returns the executor that text names: reference, native, opencl[:TEXT],
-// cuda[:N], or one that was registered. Pass it to [Close] when done. If there is
+// Open returns the executor that text names: reference, native, simd[:avx2],
+// opencl[:TEXT], cuda[:N], or one that was registered. Pass it to [Close] when done. If there is
 // no such device, the error wraps [vendors.ErrNoDevice] and says what to install.
 func Open(text string, options ...vendors.Option) (emu.Executor, error) {
 	name, rest, _ := strings.Cut(text, ":")

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	texts = flag.String("executors", "opencl:pocl", "the executors to test, with commas between")
+	texts = flag.String("executors", "opencl:pocl,simd,simd:avx2", "the executors to test, with commas between")
 	count = flag.Uint64("kernels", 12, "how many random kernels to run")
 	first = flag.Uint64("first", 0, "the seed of the first")
 )
@@ -61,8 +61,8 @@ func TestRandomKernels(t *testing.T) {
 					if _, err := want.Run(t.Context(), emu.Reference{}); err != nil {
 						return err
 					}
-					if _, err := got.Run(t.Context(), e); err != nil {
-						t.Errorf("seed %d: %v", seed, err)
+					if report, err := got.Run(t.Context(), e); err != nil || report.Fallback != "" && !mayHandOver("") {
+						t.Errorf("seed %d: %v %s", seed, err, report.Fallback)
 					} else if randkernel.Digest(got) != randkernel.Digest(want) {
 						t.Errorf("seed %d gives other results than the reference", seed)
 					}

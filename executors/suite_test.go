@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/emu/simd"
 )
 
 func runSuite(t *testing.T, e emu.Executor, skip func(name string) bool) {
@@ -17,11 +18,16 @@ func runSuite(t *testing.T, e emu.Executor, skip func(name string) bool) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
-			if r := (conformance.Suite{Executor: e}).Run(t.Context(), name); !r.OK || r.Outcomes[0].Status != conformance.Passed {
+			if r := (conformance.Suite{Executor: e}).Run(t.Context(), name); !r.OK || r.Outcomes[0].Status != conformance.Passed || r.Outcomes[0].Fallback != "" && !mayHandOver(name) {
 				t.Error(r)
 			}
 		})
 	}
+}
+
+// mayHandOver reports whether vector code may leave a case to the reference: many work-items use what their atomics find.
+func mayHandOver(name string) bool {
+	return strings.HasPrefix(name, "atomic/") || simd.Executor{}.InstructionSet() == ""
 }
 
 func TestSuite(t *testing.T) {

@@ -29,7 +29,7 @@ type launchFlags struct {
 	Arg  []string `group:"Data" placeholder:"NAME=VALUE" sep:"none" help:"One argument: 1000, 1,2,3, x.npy, random:4096, zeros:4096, iota:4096 or empty:4096."`
 	Size int      `group:"Data" placeholder:"N" help:"The size of the example that a library kernel runs when given no data."`
 
-	Executor   string         `group:"Execution" placeholder:"NAME" help:"reference, native, opencl[:TEXT] or cuda[:N]. By default the reference, or for check, all devices."`
+	Executor   string         `group:"Execution" placeholder:"NAME" help:"reference, native, simd, opencl[:TEXT] or cuda[:N]. By default the reference, or for check, all devices."`
 	Seed       uint64         `group:"Execution" placeholder:"N" help:"Pick another legal schedule."`
 	Arithmetic emu.Arithmetic `group:"Execution" placeholder:"nvcc" help:"Make the reference inexact: nvcc, contract, flush and more, with commas between."`
 	Timeout    time.Duration  `group:"Execution" placeholder:"10s" help:"Stop after this long."`

@@ -22,6 +22,7 @@ type Program struct {
 	frameSize int
 	constants []uint64 // the registers below 0, from -1 down
 	tables    []uint64 // the arrays that work-items only read
+	functions []func(float32) float32
 	hooks     []func(a, b, c uint64) uint64
 	inputs    []input
 	uses      []ir.Use

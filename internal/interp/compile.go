@@ -2,23 +2,15 @@ package interp
 
 import (
 	"math/rand/v2"
-	"slices"
 	"sync"
 
-	"github.com/gridemu/gridemu/ckmath"
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 )
 
-// functions are called in their compiled form, which being correctly rounded is the same on every host.
-var (
-	functionNames = []string{"ckmath.Exp", "ckmath.Exp2", "ckmath.Log", "ckmath.Log2", "ckmath.Sin", "ckmath.Cos", "ckmath.Tanh", "ckmath.Erf", "ckmath.Rsqrt"}
-	functions     = []func(float32) float32{ckmath.Exp, ckmath.Exp2, ckmath.Log, ckmath.Log2, ckmath.Sin, ckmath.Cos, ckmath.Tanh, ckmath.Erf, ckmath.Rsqrt}
-)
-
 // Compile returns the program for a kernel.
 func Compile(k *ir.Kernel) *Program {
-	k = ir.Inline(k, func(f *ir.Func) bool { return f.Site.Library && slices.Contains(functionNames, f.Name) })
+	k = ir.Inline(k, func(f *ir.Func) bool { return f.Compiled() != nil })
 	c := &compiler{
 		Program: &Program{kernel: k, uses: k.Uses(), prints: k.Does(ir.Print)}, site: k.Site, hashes: rand.NewPCG(1, 1),
 		vars: map[*ir.Var]reg{}, constant: map[uint64]reg{}, breaks: map[*ir.Stmt]*label{}, continues: map[*ir.Stmt]*label{},
@@ -144,7 +136,8 @@ func (c *compiler) statement(s *ir.Stmt) {
 	case ir.Return:
 		c.emit(instr{op: opReturn})
 	case ir.Call:
-		c.emit(instr{op: opFunctionF32, a: c.value(s.Args[0]), b: reg(slices.Index(functionNames, s.Func.Name)), d: c.variable(s.Vars[0])})
+		c.emit(instr{op: opFunctionF32, a: c.value(s.Args[0]), b: reg(len(c.functions)), d: c.variable(s.Vars[0])})
+		c.functions = append(c.functions, s.Func.Compiled())
 	case ir.Local:
 		c.emit(instr{op: opLocal, m: c.value(s.Args[0]), a: c.value(s.Args[1])})
 	case ir.Barrier:

@@ -185,7 +185,7 @@ func (m *machine) execute(in *instr) *instr {
 		case opHook:
 			*f.u64(in.d) = m.hooks[in.m](*f.u64(in.a), *f.u64(in.b), *f.u64(in.c))
 		case opFunctionF32:
-			*f.f32(in.d) = functions[in.b](*f.f32(in.a))
+			*f.f32(in.d) = m.functions[in.b](*f.f32(in.a))
 
 		case opJump:
 			goto jump

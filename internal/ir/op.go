@@ -301,3 +301,18 @@ func convert(to, from dtype.Kind, x uint64) uint64 {
 	}
 	return min(ckmath.Saturate[uint64](from.Float(x)), most)
 }
+
+// Compiled returns the compiled form of one of ckmath's functions of one float32,
+// which gives the same bits on every host; or else nil.
+func (f *Func) Compiled() func(float32) float32 {
+	if !f.Site.Library {
+		return nil
+	}
+	return compiled[f.Name]
+}
+
+var compiled = map[string]func(float32) float32{
+	"ckmath.Exp": ckmath.Exp, "ckmath.Exp2": ckmath.Exp2, "ckmath.Log": ckmath.Log, "ckmath.Log2": ckmath.Log2, "ckmath.Sin": ckmath.Sin,
+	"ckmath.Cos": ckmath.Cos, "ckmath.Tanh": ckmath.Tanh, "ckmath.Erf": ckmath.Erf, "ckmath.Rsqrt": ckmath.Rsqrt,
+	"ckmath.Expm1": ckmath.Expm1, "ckmath.Log1p": ckmath.Log1p, "ckmath.Tan": ckmath.Tan,
+}

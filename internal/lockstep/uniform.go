@@ -18,6 +18,7 @@ type Uniformity struct {
 	varying  map[*ir.Var]bool
 	split    map[exit]bool // work-items get there by different ways
 	apart    map[*ir.Stmt]bool
+	spares   map[*ir.Stmt]bool
 	changed  bool
 
 	// Statements are numbered in the order of the text.
@@ -39,7 +40,7 @@ type exit struct {
 func UniformityOf(k *ir.Kernel, readOnly func(memory int) bool) *Uniformity {
 	u := &Uniformity{
 		readOnly: readOnly, aliases: ir.AliasesOf(k), leftAt: math.MaxInt, changed: true,
-		varying: map[*ir.Var]bool{}, split: map[exit]bool{}, apart: map[*ir.Stmt]bool{}, spans: map[*ir.Stmt]span{}, lifetime: map[*ir.Var]span{},
+		varying: map[*ir.Var]bool{}, split: map[exit]bool{}, apart: map[*ir.Stmt]bool{}, spares: map[*ir.Stmt]bool{}, spans: map[*ir.Stmt]span{}, lifetime: map[*ir.Var]span{},
 	}
 	u.number(k.Body, 0)
 	u.measure(k.Body, nil)
@@ -100,6 +101,9 @@ func (u *Uniformity) VarVaries(v *ir.Var) bool { return u.varying[v] }
 // Splits reports whether only some work-items may break out of, or continue, a loop or block.
 func (u *Uniformity) Splits(verb ir.Verb, target *ir.Stmt) bool { return u.split[exit{verb, target}] }
 
+// Spares reports whether work-items that skip s may still need what its variable held.
+func (u *Uniformity) Spares(s *ir.Stmt) bool { return u.spares[s] }
+
 // IsApart reports whether part of a work-group may be at s without the rest.
 func (u *Uniformity) IsApart(s *ir.Stmt) bool { return u.apart[s] || u.spans[s].start >= u.leftAt }
 
@@ -115,7 +119,8 @@ func (u *Uniformity) block(body []*ir.Stmt, rejoin int, outerLoop *ir.Stmt) {
 		at, varies, loop := u.spans[s], slices.ContainsFunc(s.Args, u.Varies), outerLoop
 		u.apart[s] = rejoin != math.MaxInt
 		for _, v := range s.Vars {
-			mark(u, u.varying, v, s.Verb != ir.Barrier && (varies || s.Verb == ir.Collective || v.Len > 0 || u.lifetime[v].end > rejoin))
+			u.spares[s] = u.lifetime[v].end > rejoin
+			mark(u, u.varying, v, s.Verb != ir.Barrier && (varies || s.Verb == ir.Collective || s.Verb == ir.Atomic || v.Len > 0 || u.spares[s]))
 		}
 		inBody, inRest := rejoin, rejoin
 		switch s.Verb {
@@ -152,4 +157,14 @@ func (u *Uniformity) block(body []*ir.Stmt, rejoin int, outerLoop *ir.Stmt) {
 		u.block(s.Else, inRest, loop)
 		u.block(s.Next, inRest, loop)
 	}
+}
+
+// SeesGroups reports whether a kernel can tell how its launch is cut into work-groups.
+func SeesGroups(k *ir.Kernel) bool {
+	for e := range ir.Expressions(k.Body) {
+		if e.Op.IsQuery() && e.Op != ir.GlobalID && e.Op != ir.GlobalSize && e.Op != ir.GlobalOffset {
+			return true
+		}
+	}
+	return ir.Has(k.Body, func(s *ir.Stmt) bool { return IsWait(s) || s.Verb == ir.Local })
 }

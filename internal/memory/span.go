@@ -39,3 +39,15 @@ func Spans(arrays [][]byte) (spans []Span) {
 	}
 	return spans
 }
+
+// Overlap reports whether any two arrays share memory.
+func Overlap(arrays [][]byte) bool {
+	for i, a := range arrays {
+		for _, b := range arrays[:i] {
+			if max(address(a), address(b)) < min(address(a)+uintptr(len(a)), address(b)+uintptr(len(b))) {
+				return true
+			}
+		}
+	}
+	return false
+}

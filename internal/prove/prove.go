@@ -9,6 +9,7 @@ package prove
 
 import (
 	"encoding/binary"
+	"math"
 	"unsafe"
 
 	"github.com/gridemu/gridemu/grid"
@@ -20,6 +21,9 @@ import (
 type Launch struct {
 	Range grid.NDRange // with its defaults filled in
 	Args  [][]byte     // each parameter's memory
+	// Open has a bit for each of the first parameters that is an integer of which only
+	// the rough size is to be assumed, so that the facts suit other values too.
+	Open uint64
 }
 
 // Scalar returns scalar i of a variable that holds an argument.
@@ -27,9 +31,15 @@ func (l *Launch) Scalar(v *ir.Var, i int) uint64 {
 	return v.Kind.Load(unsafe.Pointer(&l.Args[v.Param][v.Data[i]]))
 }
 
+// IsOpen reports whether a parameter is in Open.
+func (l *Launch) IsOpen(param int) bool { return l.Open>>param&1 == 1 }
+
+// isSmall is all that is assumed of an open parameter.
+func isSmall(x uint64) bool { return x <= math.MaxInt32 }
+
 // Key returns all of the launch that the facts about a kernel depend on.
 func (l *Launch) Key(k *ir.Kernel) string {
-	key := make([]byte, 0, 256)
+	key := binary.AppendUvarint(make([]byte, 0, 256), l.Open)
 	for _, axes := range [...][3]int{l.Range.Global.Axes(), l.Range.Local.Axes(), l.Range.Offset, {l.Range.SubGroup}} {
 		for _, n := range axes {
 			key = binary.AppendUvarint(key, uint64(n))
@@ -41,8 +51,14 @@ func (l *Launch) Key(k *ir.Kernel) string {
 			continue
 		}
 		for _, s := range p.Layout.Scalars {
+			x := s.Kind.Load(unsafe.Pointer(&l.Args[i][s.Offset]))
+			if l.IsOpen(i) && isSmall(x) {
+				x = 0
+			} else if l.IsOpen(i) {
+				x = 1
+			}
 			if s.Kind != dtype.Float32 && s.Kind != dtype.Float64 {
-				key = append(key, l.Args[i][s.Offset:][:s.Kind.Size()]...)
+				key = binary.AppendUvarint(key, x)
 			}
 		}
 	}
@@ -96,7 +112,8 @@ func (f *Facts) OfVar(v *ir.Var) Range {
 // Length returns the range of the lengths that are asked for a local memory.
 func (f *Facts) Length(memory int) Range { return f.locals[memory] }
 
-// IsSafe reports whether an Element is always in its memory, or a check always passes.
+// IsSafe reports whether an Element is always in its memory, a check always passes,
+// or a sum, a conversion or a product with a constant never wraps.
 func (f *Facts) IsSafe(e *ir.Expr) bool { return f.safe[e] }
 
 // IsSure reports whether a CheckSlice always passes, or a Loop always ends after a

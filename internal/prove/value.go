@@ -64,12 +64,15 @@ func (a *analysis) read(v *ir.Var) value {
 	if x, ok := a.state.vars[v]; ok {
 		return x
 	}
-	if v.Storage == ir.Private || v.Storage == ir.Argument && a.launch == nil {
-		x := a.unknown(v.Kind)
-		if v.Storage == ir.Argument && v.Len == 0 {
-			a.state.vars[v] = x
+	if v.Storage == ir.Private || v.Storage == ir.Argument && a.launch == nil && v.Len > 0 {
+		return a.unknown(v.Kind)
+	} else if v.Storage == ir.Argument && (a.launch == nil || a.launch.IsOpen(v.Param)) {
+		r := Whole(v.Kind)
+		if a.launch != nil && isSmall(a.launch.Scalar(v, 0)) {
+			r = r.meet(Range{0, math.MaxInt32})
 		}
-		return x
+		a.state.vars[v] = a.fresh(r, 0)
+		return a.state.vars[v]
 	}
 	r := Range{math.MaxInt64, math.MinInt64}
 	for i, x := range v.Data {
@@ -272,10 +275,14 @@ func (a *analysis) ordered(x, y form, gap int64) conditions {
 
 func (a *analysis) arithmetic(e *ir.Expr, args []value) value {
 	x, y := args[0].form, args[len(args)-1].form
-	if f, ok := linear(e.Op, x, y); ok {
-		if r, fits := a.bound(f); fits && r.Fits(e.Kind) {
-			return value{form: f}
-		}
+	f, isLinear := linear(e.Op, x, y)
+	exact, fits := a.bound(f)
+	if fits = isLinear && fits && exact.Fits(e.Kind); a.recording {
+		require(a.safe, e, fits)
+	}
+	if fits {
+		return value{form: f}
+	} else if isLinear {
 		return a.fresh(Whole(e.Kind), min(f.zeros(), 7))
 	}
 	left, right := a.rangeOf(x), a.rangeOf(y)

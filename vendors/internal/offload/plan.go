@@ -110,11 +110,7 @@ func (l *launch) admit(r grid.NDRange) error {
 // tell the size gets the reference's if it fits, and so the reference's results.
 func (l *launch) defaultGroup(k *ir.Kernel) grid.WorkDimensions {
 	r := l.job.Range.WithDefaults()
-	canTell := ir.Has(k.Body, func(s *ir.Stmt) bool { return lockstep.IsWait(s) || s.Verb == ir.Local })
-	for e := range ir.Expressions(k.Body) {
-		canTell = canTell || e.Op.IsQuery() && e.Op != ir.GlobalID && e.Op != ir.GlobalSize && e.Op != ir.GlobalOffset
-	}
-	if canTell && l.limits().Admit(r) == nil {
+	if lockstep.SeesGroups(k) && l.limits().Admit(r) == nil {
 		return r.Local
 	}
 	const referenceSize = 256

@@ -1,0 +1,76 @@
+package simd
+
+import (
+	"bytes"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gridemu/gridemu/internal/cache"
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/vector"
+)
+
+// program is a launch's code, or why it has none.
+type program struct {
+	*vector.Program
+	err     error
+	once    sync.Once
+	runners sync.Pool
+}
+
+type programKey struct {
+	kernel                  *ir.Kernel
+	launch                  string
+	wide, overlap, excusing bool
+	localBytes              int
+}
+
+// history is what has been seen of a kernel's plain arguments. Code is made for
+// the values of its integers, except for those that keep changing.
+type history struct {
+	open atomic.Uint64
+
+	sync.Mutex
+	sizes   string
+	last    [64][]byte
+	changes [64]int
+}
+
+// maxChanges is how often an argument may cause new code.
+const maxChanges = 4
+
+var (
+	programs  = cache.New[programKey, *program](256, nil)
+	histories = cache.New[*ir.Kernel, *history](256, nil)
+)
+
+func compiled(k *ir.Kernel, l vector.Launch) *program {
+	h, _ := histories.Get(k, func() (*history, error) { return new(history), nil })
+	l.Open = h.open.Load()
+	p, _ := programs.Get(programKey{k, l.Key(k), l.Wide, l.Overlap, l.ExcuseReturned, l.LocalBytes}, func() (*program, error) { return new(program), nil })
+	p.once.Do(func() {
+		h.note(k, l)
+		p.Program, p.err = vector.Compile(k, l)
+	})
+	return p
+}
+
+// note counts the integers that differ from the last time, in a launch of the same sizes.
+func (h *history) note(k *ir.Kernel, l vector.Launch) {
+	h.Lock()
+	defer h.Unlock()
+	l.Open = 1<<64 - 1
+	sizes := l.Key(k)
+	for i, p := range k.Params[:min(len(k.Params), len(h.last))] {
+		if p.IsBuffer || len(p.Layout.Scalars) > 1 || p.Layout.HasFloats {
+			continue
+		}
+		if sizes == h.sizes && !bytes.Equal(h.last[i], l.Args[i]) {
+			if h.changes[i]++; h.changes[i] >= maxChanges {
+				h.open.Or(1 << i)
+			}
+		}
+		h.last[i] = bytes.Clone(l.Args[i])
+	}
+	h.sizes = sizes
+}

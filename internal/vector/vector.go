@@ -1,0 +1,131 @@
+// Package vector compiles a kernel for one launch to AVX-512 or AVX2 code, with
+// work-items as lanes.
+//
+// The kernel is cut at its barriers into regions. Code runs a region for one gang
+// of a work-group after another: a block of work-items that fills a few vectors.
+// Within a gang, masks stand for divergence. An integer that is the same in all
+// lanes but for a known pattern is a scalar, which turns accesses into plain loads,
+// stores and broadcasts.
+package vector
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/jit"
+	"github.com/gridemu/gridemu/internal/machine"
+	"github.com/gridemu/gridemu/internal/prove"
+)
+
+// Launch is what code is compiled for.
+type Launch struct {
+	prove.Launch
+	Wide           bool // AVX-512
+	Overlap        bool // some buffers share memory
+	ExcuseReturned bool
+	LocalBytes     int // that a work-group may have
+}
+
+// Program is a compiled launch. Any number of [Runner]s may use it at once.
+type Program struct {
+	// Groups is how many work-groups there are. They need not be the launch's own,
+	// if the kernel cannot tell.
+	Groups [3]int
+	// Serial is set if work-groups must run one at a time, in order.
+	Serial bool
+	// Sums are the buffers of which each runner but the first needs a copy.
+	Sums []Sum
+	// Rereads is set if the kernel may read what it wrote to a buffer, so that a second run would differ.
+	Rereads bool
+	// MayStop is set if a check may fail, and MayWait if a loop may wait on an atomic.
+	MayStop, MayWait bool
+	Uses             []ir.Use // by memory
+
+	kernel *ir.Kernel
+	code   *jit.Code
+	resume int
+	layout
+}
+
+// Sum is a buffer that the kernel only combines values into, in any order.
+type Sum struct {
+	Param int
+	Op    ir.Op
+}
+
+// maxFrame limits the memory of one runner.
+const maxFrame = 256 << 20
+
+// refusal is the panic that says why a kernel cannot be vectorised.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) { panic(refusal{fmt.Errorf(format, args...)}) }
+
+// Compile returns the program, or says why lanes in lock-step cannot run the kernel.
+func Compile(k *ir.Kernel, launch Launch) (_ *Program, err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			r, ok := value.(refusal)
+			if err = r.error; !ok {
+				panic(value)
+			}
+		}
+	}()
+	if k.Does(ir.Print) {
+		return nil, errors.New("it prints")
+	}
+	p := prepare(k, launch)
+	// More vectors hide more latency, for as long as their values fit in registers.
+	const bearable = 0.12
+	vectors := 4
+	if p.size > 1000 {
+		vectors = 1
+	}
+	c := compile(p, vectors)
+	for c.Allocate() > bearable && c.vectors > 1 {
+		c = compile(p, c.vectors/2)
+	}
+	if c.FrameSize() > maxFrame {
+		return nil, errors.New("its work-groups need too much memory")
+	}
+	code := c.Emit()
+	program := p.Program
+	program.kernel, program.layout, program.resume = p.Kernel, c.layout, code.Resume
+	program.frameSize = code.FrameSize
+	program.code, err = jit.Load(code.Bytes)
+	return &program, err
+}
+
+// The requests with which code returns. Those from firstCall on are for a [call].
+const (
+	outOfFuel = iota
+	finished
+	failed
+	firstCall
+)
+
+// layout is where things are in a frame.
+type layout struct {
+	frameSize int
+	groups    machine.Address // the first id on axis 0, the ids on the others, and the end on axis 0
+	bases     machine.Address // of each memory
+	locals    map[int]machine.Address
+	inputs    []input
+	calls     []call
+	lanes     machine.Address    // the bits of those that a call is for
+	operands  [4]machine.Address // room for a gang's lanes; the last is for results
+}
+
+// input is a plain argument or a table, whose scalars go in the frame.
+type input struct {
+	*ir.Var
+	at            machine.Address
+	size, repeats int // the bytes of each scalar there, and how often it is repeated
+}
+
+// call is a function that Go applies to each lane of the first operand.
+type call struct {
+	apply           func(a, b, c uint64) uint64
+	operand, result int // bytes in a lane
+}

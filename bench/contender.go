@@ -17,6 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridemu/gridemu/arrays"
+	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/emu/simd"
 	"github.com/gridemu/gridemu/executors"
@@ -28,6 +30,8 @@ import (
 var (
 	//go:embed kernels.cl
 	twins string
+	//go:embed more.cl
+	moreTwins string
 	//go:embed kernels.cu
 	shim string
 )
@@ -122,10 +126,16 @@ func ours(executor emu.Executor, noCheck bool) timer {
 		}
 		first.NoCheck = noCheck
 		fresh := first.Clone()
-		if _, err := first.Run(ctx, executor); err != nil {
+		report, err := first.Run(ctx, executor)
+		if err != nil {
 			return s, err
 		}
-		s.Digest = digest(first)
+		if s.Digest = digest(first); isInexact(entry.Name) && report.Origin.Device != "" {
+			s.Digest, err = digestIfNear(ctx, fresh.Clone(), first)
+		}
+		if err != nil || report.Fallback != "" {
+			return s, errors.Join(err, errors.New(report.Fallback))
+		}
 		s.Median, _, err = timing.Launches(ctx, executor, fresh, 0)
 		return s, err
 	}
@@ -135,7 +145,9 @@ func onDevice(text string, useTwin bool) timer {
 	return func(ctx context.Context, entry kernels.Entry, size int) (sample, error) {
 		var options []vendors.Option
 		if twin := (vendors.Twin{Source: twins, Entry: entry.Name}); useTwin {
-			if strings.HasPrefix(text, "cuda") {
+			if more[entry.Name].power > 0 {
+				twin.Source = moreTwins
+			} else if strings.HasPrefix(text, "cuda") {
 				twin.Source = strings.Replace(shim, `#include "kernels.cl"`, twins, 1)
 			}
 			options = append(options, vendors.WithTwin(twin))
@@ -171,4 +183,15 @@ func peer(icd string, wrapper ...string) timer {
 func icdName(path string) string {
 	prefix, _, _ := strings.Cut(filepath.ToSlash(path), "/etc/OpenCL/")
 	return strings.TrimSuffix(filepath.Base(path)+"@"+filepath.Base(prefix), "@.")
+}
+
+// digestIfNear returns the digest of a job's exact results, if those that it got are near them.
+func digestIfNear(ctx context.Context, job, got *emu.Job) (string, error) {
+	results, _ := arrays.Buffers(got)
+	if _, err := job.Run(ctx, simd.Executor{}); err != nil {
+		return "", err
+	} else if _, m, err := conformance.Diff(job, results, conformance.Absolute("", 1e-4)); m != nil || err != nil {
+		return "", errors.Join(err, errors.New(fmt.Sprint(m)))
+	}
+	return digest(job), nil
 }

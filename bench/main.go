@@ -10,6 +10,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"math"
 	"os"
 	"regexp"
@@ -28,7 +29,15 @@ func main() {
 	who := flag.String("contenders", "", "time only the contenders that match this `pattern`")
 	gpus := flag.String("gpus", "", "also time generated code and twins on these `executors`, with commas between")
 	asPeer := flag.Int("as-peer", 0, "internal: time one twin at this `size`, and print the sample")
+	others := flag.Bool("more", false, "time the ten kernels of more.cl in place of those of kernels.cl")
+	smaller := flag.Float64("shrink", 1, "divide the work by this `factor`")
 	flag.Parse()
+	if *asPeer > 0 {
+		maps.Copy(workloads, more)
+	} else if *others {
+		workloads = more
+	}
+	shrink(*smaller)
 	ctx := context.Background()
 	entries := slices.DeleteFunc(kernels.Library(), func(e kernels.Entry) bool {
 		return !regexp.MustCompile(*only).MatchString(e.Name) || workloads[e.Name].power == 0
@@ -40,7 +49,9 @@ func main() {
 		}
 		return
 	}
-	field := slices.DeleteFunc(contenders(flag.Args(), strings.FieldsFunc(*gpus, func(r rune) bool { return r == ',' })), func(c contender) bool { return !regexp.MustCompile(*who).MatchString(c.name) })
+	field := slices.DeleteFunc(contenders(flag.Args(), strings.FieldsFunc(*gpus, func(r rune) bool { return r == ',' })), func(c contender) bool {
+		return !regexp.MustCompile(*who).MatchString(c.name) || *others && c.class != large
+	})
 
 	times := map[string][]float64{} // ns per unit of work, by contender and then kernel
 	for _, entry := range entries {

@@ -1,5 +1,7 @@
 package main
 
+import "math"
+
 // class says which size suits a contender, so that a launch takes long enough
 // to time and not much longer.
 type class int
@@ -11,13 +13,15 @@ const (
 	huge                // GPUs
 )
 
-// workloads gives each kernel its sizes, and the power of the size that its work
+// workload is a kernel's sizes, and the power of the size that its work
 // grows with. The unit of work is a work-item, except that matmul_tiled counts
 // multiply-adds and nbody counts pairs.
-var workloads = map[string]struct {
+type workload struct {
 	sizes [4]int
 	power int
-}{
+}
+
+var workloads = map[string]workload{
 	"saxpy":           {[4]int{786432, 1 << 22, 1 << 26, 1 << 26}, 1},
 	"reduce_sum":      {[4]int{131072, 1 << 20, 1 << 23, 1 << 26}, 1},
 	"scan":            {[4]int{65536, 1 << 19, 1 << 23, 1 << 25}, 1},
@@ -28,4 +32,31 @@ var workloads = map[string]struct {
 	"mandelbrot":      {[4]int{176, 512, 1024, 4096}, 2},
 	"nbody":           {[4]int{512, 2048, 6144, 33792}, 2},
 	"saxpy_half":      {[4]int{786432, 1 << 22, 1 << 25, 1 << 26}, 1},
+}
+
+// more are ten kernels of other kinds, for the compilers for the CPU. Their twins are in more.cl.
+var more = map[string]workload{
+	"gather":        {[4]int{large: 1 << 24}, 1},
+	"spmv":          {[4]int{large: 1 << 20}, 1},
+	"bitonic_sort":  {[4]int{large: 1 << 20}, 1},
+	"binary_search": {[4]int{large: 1 << 21}, 1},
+	"collatz":       {[4]int{large: 1 << 19}, 1},
+	"philox":        {[4]int{large: 1 << 23}, 1},
+	"blur":          {[4]int{large: 2000}, 2},
+	"kmeans":        {[4]int{large: 1 << 20}, 1},
+	"gelu":          {[4]int{large: 1 << 23}, 1},
+	"black_scholes": {[4]int{large: 1 << 22}, 1},
+}
+
+// isInexact reports whether a twin calls its runtime's own functions.
+func isInexact(name string) bool { return name == "gelu" || name == "black_scholes" }
+
+// shrink divides the work of each workload.
+func shrink(by float64) {
+	for name, w := range workloads {
+		for i, size := range w.sizes {
+			w.sizes[i] = int(float64(size) / math.Pow(by, 1/float64(w.power)))
+		}
+		workloads[name] = w
+	}
 }

@@ -3,6 +3,7 @@ package kernels
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/fp16"
@@ -111,11 +112,61 @@ func Library() []Entry {
 		{"attention", "attention by tiles, with a running softmax", []string{"", "N"}, square, 32, example(Attention, func(_, n int) AttentionArgs {
 			return AttentionArgs{Q: floats(1, n*Tile), K: floats(2, n*Tile), V: floats(3, n*Tile), Out: emu.NewBuffer[float32](n * Tile), Scale: 0.25, N: n}
 		})},
+		{"gather", "a lookup of each index in a table", n, line, 1000, example(Gather, func(n, _ int) GatherArgs {
+			return GatherArgs{In: floats(1, exampleTable), Index: random(2, n, indexBelow(exampleTable)), Out: emu.NewBuffer[float32](n), N: n}
+		})},
+		{"spmv", "sparse matrix times vector, by rows", n, line, 1000, example(SpMV, func(n, _ int) SpMVArgs {
+			var size int32
+			starts := random(1, n+1, func(f float32) int32 { size += int32(f * 16); return size })
+			return SpMVArgs{starts, random(2, int(size), indexBelow(exampleTable)), floats(3, int(size)), floats(4, exampleTable), emu.NewBuffer[float32](n), n}
+		})},
+		{"bitonic_sort", "a sort within each work-group", n, line, 1000, example(BitonicSort, func(n, _ int) BitonicSortArgs {
+			return BitonicSortArgs{Keys: random(1, n, below(1<<24)), N: n}
+		})},
+		{"binary_search", "the place of each key in a sorted table", n, line, 1000, example(BinarySearch, func(n, _ int) BinarySearchArgs {
+			sorted := floats(1, exampleTable)
+			slices.Sort(sorted.Data())
+			return BinarySearchArgs{Sorted: sorted, Keys: floats(2, n), Out: emu.NewBuffer[int32](n), Len: exampleTable, N: n}
+		})},
+		{"collatz", "Collatz's steps, with a divergent loop of 64-bit integers", n, line, 300, example(Collatz, func(n, _ int) CollatzArgs {
+			return CollatzArgs{Steps: emu.NewBuffer[int32](n), N: n}
+		})},
+		{"philox", "random numbers from a counter", n, line, 1000, example(Philox, func(n, _ int) PhiloxArgs {
+			return PhiloxArgs{Out: emu.NewBuffer[uint32](2 * n), Key: 7, N: n}
+		})},
+		{"blur", "a five by five average of bytes", wh, square, 24, example(Blur, func(n, _ int) BlurArgs {
+			return BlurArgs{In: random(1, n*n, func(f float32) uint8 { return uint8(f * 256) }), Out: emu.NewBuffer[uint8](n * n), W: n, H: n}
+		})},
+		{"kmeans", "the nearest centre to each point", n, line, 300, example(KMeans, func(n, _ int) KMeansArgs {
+			return KMeansArgs{Points: points(1, n), Centres: points(2, 32), Nearest: emu.NewBuffer[int32](n), K: 32, N: n}
+		})},
+		{"gelu", "an activation with a hyperbolic tangent", n, line, 1000, example(GELU, func(n, _ int) GELUArgs {
+			return GELUArgs{In: random(1, n, between(-4, 4)), Out: emu.NewBuffer[float32](n), N: n}
+		})},
+		{"black_scholes", "prices of options, with a logarithm, an exponential and erf", n, line, 1000, example(BlackScholes, func(n, _ int) BlackScholesArgs {
+			return BlackScholesArgs{random(1, n, between(5, 30)), random(2, n, between(1, 100)), random(3, n, between(0.25, 10)), emu.NewBuffer[float32](n), 0.02, 0.3, n}
+		})},
 	}
 }
 
-// exampleCols is the length of an example's rows.
-const exampleCols = 1000
+// The lengths of an example's rows, and of its tables.
+const exampleCols, exampleTable = 1000, 10000
+
+func indexBelow(limit float32) func(float32) int32 {
+	return func(f float32) int32 { return int32(min(f*limit, limit-1)) }
+}
+
+func between(least, most float32) func(float32) float32 {
+	return func(f float32) float32 { return least + float32(f*(most-least)) }
+}
+
+func points(seed uint64, n int) emu.Buffer[[4]float32] {
+	data := make([][4]float32, n)
+	for i, x := range floats(seed, 4*n).Data() {
+		data[i/4][i%4] = x
+	}
+	return emu.BufferOf(data)
+}
 
 func sumExample(n, whole int) ReduceSumArgs {
 	return ReduceSumArgs{In: floats(1, n), Partial: emu.NewBuffer[float32](whole / Group), N: n}

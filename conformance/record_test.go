@@ -57,3 +57,19 @@ func TestRecordingKeepsItsTolerancesAndItsFaults(t *testing.T) {
 		}
 	}
 }
+
+// TestH100Recordings replays CUDA's default and fast math, in files of version 1.
+func TestH100Recordings(t *testing.T) {
+	both := []conformance.Cause{conformance.Contraction, conformance.ApproximateMath}
+	for name, causes := range map[string][]conformance.Cause{
+		"nbody_default": both[:1], "nbody_fast": both, "Gelu_default": both[1:], "Gelu_fast": both[1:], "Softplus_default": both, "Softplus_fast": both,
+		"Rotate_default": both, "Rotate_fast": both[1:], "Total_default": {conformance.AtomicOrder},
+	} {
+		evidence := map[bool]conformance.Evidence{true: conformance.Reproduced, false: conformance.Consistent}[name == "nbody_default"]
+		recording := must(conformance.Open("../testdata/h100/cuda/"+name+".npz", nil))
+		wantCause(t, must(recording.Replay(t.Context())), evidence, causes...)
+		last := recording.Results[len(recording.Results)-1]
+		last.Set(1, last.At(1)^1<<21)
+		wantCause(t, must(recording.Replay(t.Context())), "", conformance.Unknown)
+	}
+}

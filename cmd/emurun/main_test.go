@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/gridemu/gridemu/emu/simd"
 	"github.com/gridemu/gridemu/executors"
 )
 
@@ -61,7 +62,7 @@ func exitStatus(err error) int {
 // TestRecordings checks that each strict H100 run is matched, and no other.
 func TestRecordings(t *testing.T) {
 	files, _ := filepath.Glob(filepath.Join(recordings, "*", "*.npz"))
-	matched := 0
+	matched, vectorised := 0, map[bool]string{true: "source", false: "simd"}[simd.Executor{}.InstructionSet() == ""]
 	for _, file := range files {
 		dir, build := filepath.Split(file)
 		if build == "in.npz" {
@@ -71,7 +72,7 @@ func TestRecordings(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for executor, engine := range map[string]string{"native": "native", "reference": "source"} {
+		for executor, engine := range map[string]string{"native": "native", "reference": "source", "simd": vectorised, "simd:avx2": vectorised} {
 			args := append(strings.Fields(string(launch)), "--executor", executor, "--in", dir+"in.npz", "--expect", file, "--json")
 			var stdout bytes.Buffer
 			status := run(t.Context(), append([]string{"run", filepath.Base(dir)}, args...), &stdout, os.Stderr)
@@ -85,7 +86,7 @@ func TestRecordings(t *testing.T) {
 			if err := json.Unmarshal(stdout.Bytes(), &result); err != nil {
 				t.Fatal(err)
 			}
-			if filepath.Base(dir) == "saxpy_half" && engine == "source" { // its data has sums past 65504
+			if filepath.Base(dir) == "saxpy_half" && executor == "reference" { // its data has sums past 65504
 				if len(result.Findings) != 1 || result.Findings[0].Kind != "overflow" {
 					t.Errorf("%s: got %v, want an overflow", file, result.Findings)
 				}
@@ -102,7 +103,7 @@ func TestRecordings(t *testing.T) {
 			}
 		}
 	}
-	if matched != 20 {
+	if matched != 40 {
 		t.Errorf("%d runs are matched, want ten on each executor", matched)
 	}
 }

@@ -55,7 +55,7 @@ func (c *contractor) block(body []*ir.Stmt, known map[*ir.Var]product) (out []*i
 		var p product
 		if s.Verb == ir.Assign && s.Vars[0].Len == 0 && s.Vars[0].Kind.IsFloat() {
 			if p = productOf(s.Args[0], known); p.a != nil && s.Args[0].Op != ir.Read {
-				a, b := &ir.Var{Kind: p.a.Kind}, &ir.Var{Kind: p.a.Kind}
+				a, b := &ir.Var{Kind: p.a.Kind, Temp: true}, &ir.Var{Kind: p.a.Kind, Temp: true}
 				out = append(out, ir.Set(s.Site, a.Read(), p.a), ir.Set(s.Site, b.Read(), p.b))
 				p = product{a.Read(), b.Read()}
 				s.Args[0] = ir.New(ir.Mul, s.Site, p.a, p.b)

@@ -1,5 +1,7 @@
 package ir
 
+import "cmp"
+
 // Inline returns a copy of k, simplified, in which only calls of the functions
 // that keep accepts remain.
 func Inline(k *Kernel, keep func(*Func) bool) *Kernel {
@@ -9,18 +11,34 @@ func Inline(k *Kernel, keep func(*Func) bool) *Kernel {
 	return &flat
 }
 
+// Copy returns a copy of statements in which each private variable is renamed.
+func Copy(body []*Stmt, rename func(*Var) *Var) []*Stmt {
+	return (&inliner{keep: func(*Func) bool { return true }, rename: rename}).start().block(body)
+}
+
+// Renamer returns a function that gives each variable a copy of its own.
+func Renamer() func(*Var) *Var {
+	copies := map[*Var]*Var{}
+	return func(v *Var) *Var {
+		if copies[v] == nil {
+			copies[v] = new(*v)
+		}
+		return copies[v]
+	}
+}
+
 // inliner copies the body of one function for one call of it.
 type inliner struct {
 	keep    func(*Func) bool
-	call    *Stmt // nil for the kernel
-	exit    *Stmt // the Block that stands for the call
-	vars    map[*Var]*Var
+	call    *Stmt           // nil for the kernel
+	exit    *Stmt           // the Block that stands for the call
+	rename  func(*Var) *Var // nil if variables stay
 	sites   map[*Site]*Site
 	targets map[*Stmt]*Stmt
 }
 
 func (in *inliner) start() *inliner {
-	in.vars, in.sites, in.targets = map[*Var]*Var{}, map[*Site]*Site{}, map[*Stmt]*Stmt{}
+	in.sites, in.targets = map[*Site]*Site{}, map[*Stmt]*Stmt{}
 	return in
 }
 
@@ -29,7 +47,7 @@ func (in *inliner) block(body []*Stmt) []*Stmt {
 	for _, original := range body {
 		s := new(*original)
 		in.targets[original] = s
-		s.Site, s.Target, s.Args, s.Vars = in.site(s.Site), in.targets[s.Target], nil, nil
+		s.Site, s.Target, s.Args, s.Vars = in.site(s.Site), cmp.Or(in.targets[s.Target], s.Target), nil, nil
 		for _, arg := range original.Args {
 			s.Args = append(s.Args, arg.Rewrite(in.expr))
 		}
@@ -40,7 +58,7 @@ func (in *inliner) block(body []*Stmt) []*Stmt {
 
 		switch {
 		case s.Verb == Call && !in.keep(s.Func):
-			callee := (&inliner{keep: in.keep, call: s, exit: &Stmt{Verb: Block, Site: s.Site}}).start()
+			callee := (&inliner{keep: in.keep, rename: Renamer(), call: s, exit: &Stmt{Verb: Block, Site: s.Site}}).start()
 			for i, input := range s.Func.Inputs {
 				out = append(out, Set(s.Site, callee.variable(input).Read(), s.Args[i]))
 			}
@@ -59,7 +77,7 @@ func (in *inliner) block(body []*Stmt) []*Stmt {
 }
 
 func (in *inliner) expr(e *Expr) *Expr {
-	if in.call == nil || e.Var == nil && e.Site == nil {
+	if in.rename == nil || e.Var == nil && e.Site == nil {
 		return e
 	}
 	e = new(*e)
@@ -68,13 +86,10 @@ func (in *inliner) expr(e *Expr) *Expr {
 }
 
 func (in *inliner) variable(v *Var) *Var {
-	if in.call == nil || v == nil || v.Storage != Private {
+	if in.rename == nil || v == nil || v.Storage != Private {
 		return v
 	}
-	if in.vars[v] == nil {
-		in.vars[v] = new(*v)
-	}
-	return in.vars[v]
+	return in.rename(v)
 }
 
 func (in *inliner) site(s *Site) *Site {

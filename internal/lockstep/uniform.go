@@ -16,9 +16,8 @@ type Uniformity struct {
 	readOnly func(memory int) bool
 	aliases  ir.Aliases
 	varying  map[*ir.Var]bool
-	split    map[exit]bool // work-items get there by different ways
-	apart    map[*ir.Stmt]bool
-	spares   map[*ir.Stmt]bool
+	split    map[exit]bool    // work-items get there by different ways
+	rejoins  map[*ir.Stmt]int // where those that skip it come back
 	changed  bool
 
 	// Statements are numbered in the order of the text.
@@ -40,7 +39,7 @@ type exit struct {
 func UniformityOf(k *ir.Kernel, readOnly func(memory int) bool) *Uniformity {
 	u := &Uniformity{
 		readOnly: readOnly, aliases: ir.AliasesOf(k), leftAt: math.MaxInt, changed: true,
-		varying: map[*ir.Var]bool{}, split: map[exit]bool{}, apart: map[*ir.Stmt]bool{}, spares: map[*ir.Stmt]bool{}, spans: map[*ir.Stmt]span{}, lifetime: map[*ir.Var]span{},
+		varying: map[*ir.Var]bool{}, split: map[exit]bool{}, rejoins: map[*ir.Stmt]int{}, spans: map[*ir.Stmt]span{}, lifetime: map[*ir.Var]span{},
 	}
 	u.number(k.Body, 0)
 	u.measure(k.Body, nil)
@@ -101,11 +100,13 @@ func (u *Uniformity) VarVaries(v *ir.Var) bool { return u.varying[v] }
 // Splits reports whether only some work-items may break out of, or continue, a loop or block.
 func (u *Uniformity) Splits(verb ir.Verb, target *ir.Stmt) bool { return u.split[exit{verb, target}] }
 
-// Spares reports whether work-items that skip s may still need what its variable held.
-func (u *Uniformity) Spares(s *ir.Stmt) bool { return u.spares[s] }
+// Spares reports whether work-items that skip s may still need what v holds.
+func (u *Uniformity) Spares(s *ir.Stmt, v *ir.Var) bool { return u.lifetime[v].end > u.rejoins[s] }
 
 // IsApart reports whether part of a work-group may be at s without the rest.
-func (u *Uniformity) IsApart(s *ir.Stmt) bool { return u.apart[s] || u.spans[s].start >= u.leftAt }
+func (u *Uniformity) IsApart(s *ir.Stmt) bool {
+	return u.rejoins[s] != math.MaxInt || u.spans[s].start >= u.leftAt
+}
 
 func mark[K comparable](u *Uniformity, set map[K]bool, key K, holds bool) {
 	if holds && !set[key] {
@@ -117,10 +118,9 @@ func mark[K comparable](u *Uniformity, set map[K]bool, key K, holds bool) {
 func (u *Uniformity) block(body []*ir.Stmt, rejoin int, outerLoop *ir.Stmt) {
 	for _, s := range body {
 		at, varies, loop := u.spans[s], slices.ContainsFunc(s.Args, u.Varies), outerLoop
-		u.apart[s] = rejoin != math.MaxInt
+		u.rejoins[s] = rejoin
 		for _, v := range s.Vars {
-			u.spares[s] = u.lifetime[v].end > rejoin
-			mark(u, u.varying, v, s.Verb != ir.Barrier && (varies || s.Verb == ir.Collective || s.Verb == ir.Atomic || v.Len > 0 || u.spares[s]))
+			mark(u, u.varying, v, s.Verb != ir.Barrier && (varies || s.Verb == ir.Collective || s.Verb == ir.Atomic || v.Len > 0 || u.Spares(s, v)))
 		}
 		inBody, inRest := rejoin, rejoin
 		switch s.Verb {
@@ -148,7 +148,7 @@ func (u *Uniformity) block(body []*ir.Stmt, rejoin int, outerLoop *ir.Stmt) {
 			if loop != nil {
 				at = u.spans[loop]
 			}
-			if u.apart[s] {
+			if rejoin != math.MaxInt {
 				u.leftAt = min(u.leftAt, at.start)
 			}
 		default:

@@ -193,7 +193,7 @@ func (b *Builder) allocate() (spilled float32) {
 		if reg.class == vector {
 			reg.home, spilled = b.Reserve(4*b.Lanes), spilled+life.weight
 		} else {
-			reg.home, spilled = b.Reserve(8), spilled+life.weight/2
+			reg.home, spilled = b.Reserve(8), spilled+life.weight/4
 		}
 	}
 	return spilled / total

@@ -21,8 +21,11 @@ func (y avx2) MaskWithout(a, b Reg) Reg    { return y.b.Op(x86.VAndNot, b, a) }
 func (y avx2) MaskWhole(low, high Reg) Reg { return y.Narrow(low, high) }
 func (y avx2) MaskBits(m Reg) Reg          { return y.b.Op(x86.YSigns, m) }
 
-func (y avx2) MaskHalves(m Reg) (Reg, Reg) {
-	return y.b.Op(x86.VWidenSigned[4], m), y.b.Op(x86.VWidenSigned[4], y.Upper(m))
+func (y avx2) MaskHalf(m Reg, upper bool) Reg {
+	if upper {
+		m = y.Upper(m)
+	}
+	return y.b.Op(x86.VWidenSigned[4], m)
 }
 
 func (y avx2) TestMasks(a, b Reg) {
@@ -90,6 +93,10 @@ func (y avx2) Join(low, high Reg) Reg { return y.b.OpImm(x86.YSetUpper, 1, low, 
 func (y avx2) Narrow(low, high Reg) Reg {
 	const evens, inOrder = 0b10_00_10_00, 0b11_01_10_00
 	return y.b.OpImm(x86.YPermute, inOrder, y.b.OpImm(x86.YShuffle, evens, low, high))
+}
+
+func (y avx2) Pick(index, low, high Reg) Reg {
+	return y.Select(4, y.b.Op(x86.VShl[0], index, y.b.Constant(4, 28)), y.b.Op(x86.VPermute, index, high), y.b.Op(x86.VPermute, index, low))
 }
 
 // Pack packs each half of the vector, and then puts the two together.

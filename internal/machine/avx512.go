@@ -14,7 +14,6 @@ func (z avx512) MaskOf(all bool) Reg {
 func (z avx512) MaskAnd(x, y Reg) Reg        { return z.b.Op(x86.KAnd, x, y) }
 func (z avx512) MaskOr(x, y Reg) Reg         { return z.b.Op(x86.KOr, x, y) }
 func (z avx512) MaskWithout(x, y Reg) Reg    { return z.b.Op(x86.KAndNot, y, x) }
-func (z avx512) MaskHalves(m Reg) (Reg, Reg) { return m, z.b.OpImm(x86.KShiftRight, 8, m) }
 func (z avx512) MaskWhole(low, high Reg) Reg { return z.b.Op(x86.KCat, high, low) }
 func (z avx512) MaskBits(m Reg) Reg          { return z.b.Op(x86.KToGeneral, m) }
 func (z avx512) TestMasks(x, y Reg)          { z.b.Do(x86.KTest, 0, x, y) }
@@ -35,8 +34,10 @@ func (z avx512) Join(low, high Reg) Reg                      { return z.b.OpImm(
 func (z avx512) Pack(bytes int, x Reg) Reg                   { return z.b.Op(x86.ZNarrow[bytes], x) }
 
 func (z avx512) Narrow(low, high Reg) Reg {
-	return z.b.Op(x86.ZPermuteTwo, z.b.Constants(4, func(i int) uint64 { return uint64(2 * i) }), low, high)
+	return z.Pick(z.b.Constants(4, func(i int) uint64 { return uint64(2 * i) }), low, high)
 }
+
+func (z avx512) Pick(index, low, high Reg) Reg { return z.b.Op(x86.ZPermuteTwo[0], low, index, high) }
 
 func (z avx512) Load(bytes int, signed bool, from Address, mask Reg) Reg {
 	return z.b.fresh(instr{op: loadOp(bytes, signed), address: from, mask: mask, zero: mask != 0})
@@ -56,4 +57,11 @@ func (z avx512) LoadOne(size int, from Address, mask Reg) Reg {
 
 func (z avx512) Gather(size int, from Address, mask Reg) Reg {
 	return z.b.gather(size, from, mask, func(in *instr, mask Reg) { in.mask = mask })
+}
+
+func (z avx512) MaskHalf(m Reg, upper bool) Reg {
+	if upper {
+		return z.b.OpImm(x86.KShiftRight, 8, m)
+	}
+	return m
 }

@@ -12,8 +12,8 @@ type ISA interface {
 	MaskAnd(x, y Reg) Reg
 	MaskOr(x, y Reg) Reg
 	MaskWithout(x, y Reg) Reg
-	// MaskHalves returns the masks for lanes of 8 from one for lanes of 4, and MaskWhole is the reverse.
-	MaskHalves(m Reg) (low, high Reg)
+	// MaskHalf returns a mask for lanes of 8 from one for lanes of 4, and MaskWhole is the reverse.
+	MaskHalf(m Reg, upper bool) Reg
 	MaskWhole(low, high Reg) Reg
 	// MaskBits returns a general register with a bit for each lane.
 	MaskBits(m Reg) Reg
@@ -33,6 +33,8 @@ type ISA interface {
 	Join(low, high Reg) Reg
 	// Narrow returns the lower four bytes of each lane of two vectors, in order.
 	Narrow(low, high Reg) Reg
+	// Pick returns the lanes of 4, among those of two vectors, that an index names.
+	Pick(index, low, high Reg) Reg
 	// Pack returns the lower one or two bytes of each lane of 4, side by side.
 	Pack(bytes int, x Reg) Reg
 

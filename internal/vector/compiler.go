@@ -21,6 +21,9 @@ type compiler struct {
 	width, vectors int    // its lanes, and the vectors of four-byte lanes that they fill
 	varShapes      map[*ir.Var]shape
 	shapes         map[*ir.Expr]shape
+	scattered      map[*ir.Var]bool // those that do not follow the ids
+	multiples      map[*ir.Var]int
+	diverging      map[*ir.Stmt]bool // those in a loop that lanes leave apart
 
 	// These are for the work-group and the gang that are running.
 	group, origin, extent [3]scalar
@@ -36,6 +39,7 @@ type compiler struct {
 	lengths  map[int]machine.Reg // of local arrays
 
 	vars    map[*ir.Var][]machine.Reg
+	mutable map[machine.Reg]bool // those of variables
 	pinned  map[*ir.Expr]value
 	mask    masks         // the lanes that are active; some always is
 	idle    machine.Label // where to go when none is
@@ -46,11 +50,14 @@ type compiler struct {
 func compile(p *prepared, vectors int) *compiler {
 	c := &compiler{
 		prepared: p, Builder: machine.New(p.Wide), varShapes: map[*ir.Var]shape{}, shapes: map[*ir.Expr]shape{},
+		mutable: map[machine.Reg]bool{}, scattered: map[*ir.Var]bool{}, multiples: map[*ir.Var]int{},
 		places: map[*ir.Var]int{}, arrays: map[*ir.Var]machine.Address{}, lengths: map[int]machine.Reg{},
 		vars: map[*ir.Var][]machine.Reg{}, pinned: map[*ir.Expr]value{}, targets: map[*ir.Stmt]*target{},
 	}
 	c.shapeGang(vectors)
 	c.findShapes()
+	c.findScattered()
+	c.findMultiples()
 	c.layOut()
 	c.fail, c.claimant = c.NewLabel(), c.NewGeneral()
 
@@ -132,7 +139,7 @@ func (c *compiler) layOut() {
 	if total = c.gangSize * c.gangs(0) * c.gangs(1) * c.gangs(2); total > maxFrame {
 		refuse("its work-groups need too much memory")
 	}
-	c.gangsAt = c.Reserve(total)
+	c.gangsAt = c.Reserve(total + padding)
 }
 
 func (c *compiler) beginGroup(ids [3]machine.Reg) {
@@ -163,9 +170,7 @@ func (c *compiler) region(body []*ir.Stmt) {
 	}
 	if counts || len(body) > 0 {
 		c.eachGang(func() {
-			for _, s := range body {
-				c.withKept(s)
-			}
+			c.keeping(body)
 			for i, flag := range []machine.Reg{c.notAll, c.anyone} {
 				if counts {
 					c.unlessNone(c.test(barrier.Args[0], i == 1), func() { c.Move(flag, c.Number(1)) })

@@ -3,6 +3,7 @@ package vector
 import (
 	"slices"
 
+	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/machine"
 	"github.com/gridemu/gridemu/internal/x86"
@@ -85,6 +86,8 @@ func (c *compiler) conditional(s *ir.Stmt) {
 	}
 	if len(s.Else) == 0 {
 		c.jumpIfNowhere(condition, end)
+	} else if len(s.Body) == 1 && len(s.Else) == 1 && isCheap(s.Body) && isCheap(s.Else) && c.selects(s) {
+		return
 	}
 	then, others := c.test(condition, true), masks(nil)
 	if len(s.Else) > 0 || leaves {
@@ -102,15 +105,42 @@ func (c *compiler) conditional(s *ir.Stmt) {
 	c.Bind(end)
 }
 
-// arm is within for a branch. One that only computes a little is cheaper to run than to skip.
-func (c *compiler) arm(body []*ir.Stmt, lanes masks, mayLeave bool) masks {
+// selects computes both branches and chooses, if they assign one number.
+func (c *compiler) selects(s *ir.Stmt) bool {
+	v := s.Body[0].Vars[0]
+	if v != s.Else[0].Vars[0] || v.Kind == dtype.Bool || !c.varShapes[v].irregular || !c.VarVaries(v) {
+		return false
+	}
+	size := c.sizeOfVar(v)
+	lanes := func(e *ir.Expr) vec {
+		if v.Kind.IsFloat() {
+			return c.floats(e)
+		}
+		return c.ints(e, size)
+	}
+	then, x, y := c.test(s.Args[0], true), lanes(s.Body[0].Args[0]), lanes(s.Else[0].Args[0])
+	if c.mask != nil && c.Spares(s, v) {
+		y = c.choose(c.mask, y, vec{c.read(v), size})
+	}
+	c.put(v, c.choose(then, x, y).parts)
+	return true
+}
+
+// isCheap reports whether statements only compute a little, and so are quicker to run than to skip.
+func isCheap(body []*ir.Stmt) bool {
 	size := 0
 	for e := range ir.Expressions(body) {
-		if size++; e.Op == ir.Load || e.Op == ir.Hook || e.Op.IsCheck() || e.Op == ir.Div || e.Op == ir.Rem || e.Op == ir.Read && e.Var.Len > 0 {
-			size += 100
+		divides := (e.Op == ir.Div || e.Op == ir.Rem) && e.Args[1].Op != ir.Const
+		if size++; divides || e.Op == ir.Load || e.Op == ir.Hook || e.Op.IsCheck() || e.Op == ir.Read && e.Var.Len > 0 {
+			return false
 		}
 	}
-	if size > 16 || ir.Has(body, func(s *ir.Stmt) bool { return s.Verb != ir.Assign || s.Vars[0].Len > 0 }) {
+	return size <= 16 && !ir.Has(body, func(s *ir.Stmt) bool { return s.Verb != ir.Assign || s.Vars[0].Len > 0 })
+}
+
+// arm is within for a branch.
+func (c *compiler) arm(body []*ir.Stmt, lanes masks, mayLeave bool) masks {
+	if !isCheap(body) {
 		return c.within(lanes, mayLeave, func() { c.block(body) })
 	}
 	mask := c.mask

@@ -1,6 +1,8 @@
 package vector
 
 import (
+	"math"
+
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/machine"
@@ -27,7 +29,7 @@ func (c *compiler) floats(e *ir.Expr) vec {
 		if e.Op == ir.Read && e.Var.Len == 0 {
 			return c.spread(c.read(e.Var), size)
 		}
-		return c.load(c.placeOf(e))
+		return c.fetch(e)
 	case ir.Hook:
 		return c.ask(e.Hook, size, c.floats(e.Args[0]))
 	case ir.Bitcast:
@@ -56,6 +58,11 @@ func (c *compiler) floats(e *ir.Expr) vec {
 	case ir.Min, ir.Max, ir.FMin, ir.FMax:
 		return c.extreme(e, x, args[1])
 	case ir.Div, ir.Sqrt:
+		if by := e.Args[len(args)-1]; e.Op == ir.Div && by.Op == ir.Const {
+			if fraction, exponent := math.Frexp(e.Kind.Float(by.Bits)); fraction == 0.5 && max(exponent, -exponent) < 100 {
+				return c.apply(x86.VMul.For(size), x, c.float(e.Kind, 1/e.Kind.Float(by.Bits)))
+			}
+		}
 		c.Charge(8 * len(x.parts))
 	default:
 	}

@@ -116,7 +116,7 @@ func (c *compiler) computeInts(e *ir.Expr, size int) vec {
 	var x vec
 	switch op := e.Op; {
 	case op == ir.Load || op == ir.Read && e.Var.Len > 0:
-		x = c.load(c.placeOf(e))
+		x = c.fetch(e)
 	case e.Kind == dtype.Bool:
 		x = c.choose(c.test(e, true), c.constant(4, 1), c.constant(4, 0))
 	case op == ir.Read:
@@ -201,6 +201,8 @@ func (c *compiler) multiply(a, b *ir.Expr, size int) vec {
 	}
 	if b.Op == ir.Const && bits.OnesCount64(b.Bits) == 1 {
 		return c.with(x86.VShl, c.ints(a, size), uint64(bits.TrailingZeros64(b.Bits)))
+	} else if b.Op == ir.Const && bits.OnesCount64(b.Bits-1) == 1 && a.Op == ir.Read && a.Var.Len == 0 {
+		return c.integer(x86.VAddInt, c.with(x86.VShl, c.ints(a, size), uint64(bits.TrailingZeros64(b.Bits-1))), c.ints(a, size))
 	} else if halves := prove.Whole(dtype.Uint32); size == 8 && c.rangeOf(a).In(halves) && c.rangeOf(b).In(halves) {
 		return c.apply(x86.VMulHalves, c.ints(a, 8), c.ints(b, 8))
 	}

@@ -57,7 +57,7 @@ func (c *compiler) partsOf(m masks, size int) []machine.Reg {
 	parts := make([]machine.Reg, c.vectors*size/4)
 	copy(parts, m)
 	for i := 0; size == 8 && i < len(m); i++ {
-		parts[2*i], parts[2*i+1] = c.MaskHalves(m[i])
+		parts[2*i], parts[2*i+1] = c.MaskHalf(m[i], false), c.MaskHalf(m[i], true)
 	}
 	return parts
 }
@@ -96,18 +96,28 @@ func (c *compiler) rarely(body func()) {
 
 // compareLanes returns the lanes among m in which a relation holds.
 func (c *compiler) compareLanes(r machine.Relation, n machine.Number, x, y vec, m masks) masks {
-	among := c.partsOf(m, x.size)
-	parts := each(len(among), func(i int) machine.Reg { return c.Compare(r, n, x.size, x.parts[i], y.parts[i], among[i]) })
-	if x.size == 4 {
-		return parts
-	}
-	return each(c.vectors, func(i int) machine.Reg { return c.MaskWhole(parts[2*i], parts[2*i+1]) })
+	among := c.partsOf(m, 4)
+	return each(c.vectors, func(i int) machine.Reg {
+		if x.size == 4 {
+			return c.Compare(r, n, 4, x.parts[i], y.parts[i], among[i])
+		}
+		whole := c.MaskWhole(c.Compare(r, n, 8, x.parts[2*i], y.parts[2*i], 0), c.Compare(r, n, 8, x.parts[2*i+1], y.parts[2*i+1], 0))
+		if m != nil {
+			return c.MaskAnd(whole, m[i])
+		}
+		return whole
+	})
 }
 
 // choose returns x in the lanes of m, and y in the others.
 func (c *compiler) choose(m masks, x, y vec) vec {
-	parts := c.partsOf(m, x.size)
-	return vec{each(len(parts), func(i int) machine.Reg { return c.Select(x.size, parts[i], x.parts[i], y.parts[i]) }), x.size}
+	return vec{each(len(x.parts), func(i int) machine.Reg {
+		mask := m[i*4/x.size]
+		if x.size == 8 {
+			mask = c.MaskHalf(mask, i%2 == 1)
+		}
+		return c.Select(x.size, mask, x.parts[i], y.parts[i])
+	}), x.size}
 }
 
 // relation returns a comparison, or its negation, as x86 has it.

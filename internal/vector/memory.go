@@ -16,7 +16,16 @@ type place struct {
 	shape  // of the index
 	index  value
 	kind   dtype.Kind // as it is stored
+	room   int        // the elements that it surely has, if neighbours are likely to be near
 	global bool       // its NaNs can be seen
+}
+
+// fetch returns the lanes of a Load, or of a Read of an array.
+func (c *compiler) fetch(e *ir.Expr) vec {
+	if x, ok := c.lookUp(e); ok {
+		return x
+	}
+	return c.load(c.placeOf(e))
 }
 
 func (c *compiler) placeOf(e *ir.Expr) *place {
@@ -48,6 +57,9 @@ func (c *compiler) locate(element *ir.Expr) *place {
 	at, bytes := &place{stride: element.Elem.Size, kind: element.Kind}, 0
 	for _, m := range c.aliases.Of(number) {
 		at.global, bytes = at.global || !c.Memories[m].Local, max(bytes, c.length(m)*at.stride)
+	}
+	if m := int(number.Bits); number.Op == ir.Const && at.stride == at.kind.Size() && at.stride <= 4 && c.follows(index) {
+		at.room = c.length(m)
 	}
 	bases := c.indexed(&place{base: c.bases, stride: 8, kind: dtype.Uint64}, number, 0)
 	switch local, isLocal := c.locals[int(number.Bits)]; {
@@ -141,16 +153,30 @@ func (c *compiler) steps(at *place, bytes int) bool {
 	return !at.irregular
 }
 
+// padding is the bytes before and after the arrays in a frame.
+const padding = 1024
+
+// isPadded reports whether a regular place is in the frame, and its inactive lanes too.
+func (at *place) isPadded() bool {
+	least, most := at.extremes()
+	return at.base.Base == machine.Frame && !at.irregular && (most-least+1)*int64(at.stride) <= padding
+}
+
 // isConsecutive reports whether a place is one array for the whole gang.
 func (c *compiler) isConsecutive(at *place) bool {
 	return c.steps(at, at.kind.Size()) && slices.IsSorted(at.offsets) && len(slices.Compact(slices.Clone(at.offsets))) == c.width
 }
 
+const prefetchAhead = 2048 // bytes
+
 // eachPart calls f with the address and the mask of each vector of a regular place.
 func (c *compiler) eachPart(at *place, m masks, f func(part int, first machine.Address, mask machine.Reg)) {
 	base, parts := c.address(at), c.partsOf(m, max(at.kind.Size(), 4))
 	for i, mask := range parts {
-		f(i, base.Plus(int(at.at(i*c.width/len(parts)))*at.stride), mask)
+		first := base.Plus(int(at.at(i*c.width/len(parts))) * at.stride)
+		if f(i, first, mask); at.global && m != nil && at.offsets != nil { // a masked access does not set off the CPU's own prefetching
+			c.Write(x86.Prefetch, first.Plus(prefetchAhead), 0)
+		}
 	}
 }
 
@@ -191,12 +217,18 @@ func (c *compiler) load(at *place) vec {
 		return c.broadcast(4, c.loadScalar(at.kind, c.address(at)))
 	case at.isFlat():
 		return inParts(nil, one)
+	case isRow && at.isPadded():
+		return inParts(nil, row)
 	case isRow && (c.mask == nil || c.MasksAll() || bytes >= 4):
 		return inParts(c.mask, row)
 	case isRow:
 		either := vec{each(c.vectors, func(int) machine.Reg { return c.NewVector() }), 4}
 		c.ifAllActive(c.mask, func() { c.moveMasks(either.parts, inParts(nil, row).parts) }, func() { c.moveMasks(either.parts, byLane().parts) })
 		return either
+	case at.irregular && at.index.size == 4 && at.room >= 2*c.Lanes:
+		anywhere := *at
+		anywhere.room = 0
+		return c.loadNear(at, func() vec { return c.load(&anywhere) })
 	case bytes < 4 || at.irregular && at.index.size == 8:
 		return byLane()
 	case c.steps(at, 0) && (c.mask == nil || c.MasksAll()):
@@ -251,6 +283,9 @@ func (c *compiler) store(at *place, x vec, m masks) {
 	switch {
 	case !c.steps(at, bytes):
 		byLane()
+	case m != nil && at.isPadded() && c.isConsecutive(at): // a load cannot take its data straight from a masked store
+		x = c.choose(m, x, c.load(at))
+		inRows(nil)()
 	case m == nil || c.MasksAll():
 		inRows(m)()
 	case bytes < 4:

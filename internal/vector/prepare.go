@@ -3,7 +3,6 @@ package vector
 import (
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/gridemu/gridemu/grid"
 	"github.com/gridemu/gridemu/internal/dtype"
@@ -23,6 +22,7 @@ type prepared struct {
 	aliases   ir.Aliases
 	converged bool
 	size      int // in expressions
+	writes    map[*ir.Var]int
 
 	plan
 	orders map[*ir.Stmt]order
@@ -42,7 +42,7 @@ func prepare(k *ir.Kernel, launch Launch) *prepared {
 	lockstep.ThroughMemory(k, p.Range.SubGroup, group.X*group.Y*group.Z)
 	p.removeExits()
 	rewrite(k.Body, p.specialize)
-	ir.Simplify(&k.Func)
+	flatten(&k.Func)
 	if p.facts = prove.Analyze(k, &p.Launch.Launch); p.foldConditions() {
 		ir.Simplify(&k.Func)
 		p.facts = prove.Analyze(k, &p.Launch.Launch)
@@ -54,9 +54,7 @@ func prepare(k *ir.Kernel, launch Launch) *prepared {
 	p.aliases = ir.AliasesOf(p.Kernel)
 	p.planOrders()
 	p.planRegions()
-	for range ir.Expressions(p.Body) {
-		p.size++
-	}
+	p.size, p.writes = sizeOf(p.Body), ir.UsageOf(&p.Func).Writes
 	return p
 }
 
@@ -70,33 +68,6 @@ func rows(global grid.WorkDimensions) grid.WorkDimensions {
 	size := min(max(1<<bits.Len(uint(items/128)), 64), 8192)
 	x := min(size, global.X)
 	return grid.Create2D(x, min(1<<(bits.Len(uint(size/x))-1), global.Y))
-}
-
-// inline inlines every call. But where one of ckmath's functions would turn to its
-// slow and precise way, which is rare, Go is asked for the result.
-func inline(k *ir.Kernel) *ir.Kernel {
-	isPrecise := func(f *ir.Func) bool { return f.Site.Library && strings.HasPrefix(f.Name, "ckmath.precise") }
-	k = ir.Inline(k, func(f *ir.Func) bool { return f.Compiled() != nil })
-	quick := map[*ir.Func]*ir.Func{}
-	for call := range ir.Statements(k.Body) {
-		if f := call.Func; call.Verb == ir.Call && quick[f] == nil {
-			quick[f] = &ir.Inline(&ir.Kernel{Func: *f}, isPrecise).Func
-			x, compiled := &ir.Var{Kind: dtype.Float32, Temp: true}, f.Compiled()
-			hook := &ir.Expr{Op: ir.Hook, Kind: x.Kind, Args: []*ir.Expr{x.Read()}, Hook: func(x, _, _ uint64) uint64 {
-				return dtype.Float32.Round(float64(compiled(float32(dtype.Float32.Float(x)))))
-			}}
-			for s := range ir.Statements(quick[f].Body) {
-				if s.Verb == ir.Call {
-					*s = ir.Stmt{Verb: ir.Return, Site: s.Site, Args: []*ir.Expr{hook}}
-				}
-			}
-			quick[f].Body = append([]*ir.Stmt{ir.Set(f.Site, x.Read(), f.Inputs[0].Read())}, quick[f].Body...)
-		}
-		if call.Verb == ir.Call {
-			call.Func = quick[call.Func]
-		}
-	}
-	return ir.Inline(k, func(*ir.Func) bool { return false })
 }
 
 // removeExits turns a panic into a check that fails, and a return into a break.

@@ -61,7 +61,7 @@ func (c *compiler) findShapes() {
 				now := irregular
 				if s.Verb == ir.Barrier {
 					now = shape{}
-				} else if s.Verb == ir.Assign && v.Len == 0 && !c.Spares(s) {
+				} else if s.Verb == ir.Assign && v.Len == 0 && !c.Spares(s, v) {
 					now = c.shapeOf(s.Args[0])
 				}
 				if before, seen := c.varShapes[v]; seen {

@@ -23,6 +23,7 @@ func (c *compiler) newRegs(v *ir.Var) []machine.Reg {
 	regs := make([]machine.Reg, n)
 	for i := range regs {
 		regs[i] = create()
+		c.mutable[regs[i]] = true
 	}
 	return regs
 }
@@ -62,19 +63,37 @@ func (c *compiler) input(v *ir.Var, size, repeats int) machine.Address {
 	return at
 }
 
-// withKept compiles a statement of a region. If it has a loop, the kept variables that it uses are in registers meanwhile.
-func (c *compiler) withKept(s *ir.Stmt) {
-	var held, changed []*ir.Var
-	if body := []*ir.Stmt{s}; ir.Has(body, func(s *ir.Stmt) bool { return s.Verb == ir.Loop }) {
-		mentions(body, func(v *ir.Var, assigns bool) {
-			if c.places[v] != 0 && v.Len == 0 && c.vars[v] == nil {
-				if c.vars[v], held = c.read(v), append(held, v); assigns { // assignments come first
-					changed = append(changed, v)
-				}
+// keeping compiles the statements of a region. Kept variables are in registers
+// during a loop, and throughout if one is assigned several times.
+func (c *compiler) keeping(body []*ir.Stmt) {
+	assignments := map[*ir.Var]int{}
+	for _, s := range body {
+		if s.Verb == ir.Assign && c.places[s.Vars[0]] != 0 {
+			if assignments[s.Vars[0]]++; assignments[s.Vars[0]] > 2 {
+				c.holding(body)
+				return
 			}
-		})
+		}
 	}
-	c.statement(s)
+	for i, s := range body {
+		if ir.Has(body[i:i+1], func(s *ir.Stmt) bool { return s.Verb == ir.Loop }) {
+			c.holding(body[i : i+1])
+		} else {
+			c.statement(s)
+		}
+	}
+}
+
+func (c *compiler) holding(body []*ir.Stmt) {
+	var held, changed []*ir.Var
+	mentions(body, func(v *ir.Var, assigns bool) {
+		if c.places[v] != 0 && v.Len == 0 && c.vars[v] == nil {
+			if c.vars[v], held = c.read(v), append(held, v); assigns { // assignments come first
+				changed = append(changed, v)
+			}
+		}
+	})
+	c.block(body)
 	for _, v := range changed {
 		for i, r := range c.vars[v] {
 			c.Save(c.keptAt(v, i), r)
@@ -90,7 +109,7 @@ func (c *compiler) assign(s *ir.Stmt) {
 	switch {
 	case v.Len > 0:
 		at, mask := c.element(v, s.Args[0]), c.mask
-		if !c.Spares(s) && c.shapeOf(s.Args[0]).isFlat() {
+		if !c.Spares(s, v) && c.shapeOf(s.Args[0]).isFlat() {
 			mask = nil
 		}
 		c.store(at, c.stored(e, at), mask)
@@ -110,16 +129,25 @@ func (c *compiler) assign(s *ir.Stmt) {
 func (c *compiler) assignRegs(s *ir.Stmt, regs []machine.Reg) {
 	v := s.Vars[0]
 	switch size := c.sizeOfVar(v); {
-	case !c.Spares(s) || c.mask == nil:
+	case !c.Spares(s, v) || c.mask == nil:
 	case v.Kind == dtype.Bool:
 		regs = c.either(regs, c.without(c.read(v), c.mask))
 	default:
 		regs = c.choose(c.mask, vec{regs, size}, vec{c.read(v), size}).parts
 	}
+	c.put(v, regs)
+}
+
+// put gives all lanes of a variable new values.
+func (c *compiler) put(v *ir.Var, regs []machine.Reg) {
 	if c.places[v] != 0 && c.vars[v] == nil {
 		for i, r := range regs {
 			c.Save(c.keptAt(v, i), r)
 		}
+		return
+	}
+	if c.writes[v] == 1 && c.vars[v] == nil && c.varShapes[v].irregular && v.Kind != dtype.Bool && !slices.ContainsFunc(regs, func(r machine.Reg) bool { return c.mutable[r] }) {
+		c.vars[v] = regs
 		return
 	}
 	for i, r := range c.read(v) {

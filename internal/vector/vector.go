@@ -77,13 +77,15 @@ func Compile(k *ir.Kernel, launch Launch) (_ *Program, err error) {
 	}
 	p := prepare(k, launch)
 	// More vectors hide more latency, for as long as their values fit in registers.
-	const bearable = 0.12
+	bearable := [...]float32{2: 0.35, 4: 0.12}
 	vectors := 4
-	if p.size > 1000 {
+	if p.size > 3000 {
 		vectors = 1
+	} else if p.size > 600 {
+		vectors = 2
 	}
 	c := compile(p, vectors)
-	for c.Allocate() > bearable && c.vectors > 1 {
+	for c.Allocate() > bearable[c.vectors] && c.vectors > 1 {
 		c = compile(p, c.vectors/2)
 	}
 	if c.FrameSize() > maxFrame {
@@ -92,7 +94,7 @@ func Compile(k *ir.Kernel, launch Launch) (_ *Program, err error) {
 	code := c.Emit()
 	program := p.Program
 	program.kernel, program.layout, program.resume = p.Kernel, c.layout, code.Resume
-	program.frameSize = code.FrameSize
+	program.frameSize = code.FrameSize + padding
 	program.code, err = jit.Load(code.Bytes)
 	return &program, err
 }

@@ -46,7 +46,9 @@ func op(line string) *Op {
 		case "0F", "0F38", "0F3A":
 			o.table = map[string]byte{"0F": 1, "0F38": 2, "0F3A": 3}[word]
 		case "L0", "L1":
-			o.length, o.encoding = int8(word[1]-'0'), max(o.encoding, vex)
+			if o.length = int8(word[1] - '0'); o.encoding == legacy || o.length == 1 {
+				o.encoding = vex
+			}
 		case "W1":
 			o.w = 1
 		case "E1":
@@ -94,6 +96,7 @@ func integers(name, rest string) Pair {
 var (
 	Mov, MovImm, MovImm64 = op("MOV G-g W1 x8B"), op("MOV --G W1 xC7 /0 id"), op("MOV --G W1 xB8 +r io")
 	Lea                   = op("LEA G-g W1 x8D")
+	Prefetch              = op("PREFETCHT0 --g 0F x18 /1")
 	Push, Pop, JumpTo     = op("PUSH --g xFF /6"), op("POP --G x8F /0"), op("JMP --g xFF /4")
 
 	// By the bytes that they move.
@@ -164,7 +167,7 @@ var (
 	ZBlend                = Pair{op("VBLENDMPS Xxx 66 0F38 x65"), op("VBLENDMPD Xxx 66 0F38 W1 x65")}
 	ZBroadcastGeneral     = integers("VPBROADCAST", "X-g 66 0F38 x7C registers")
 	ZNarrow               = [5]*Op{1: op("VPMOVDB x-X F3 0F38 x31"), op("VPMOVDW x-X F3 0F38 x33")}
-	ZPermuteTwo           = op("VPERMI2D Xxx 66 0F38 x76 updates")
+	ZPermuteTwo           = integers("VPERMT2", "Xxx 66 0F38 x7E updates")
 	ZUpperHalf, ZSetUpper = op("VEXTRACTI32X8 x-X 66 0F3A x3B ib"), op("VINSERTI32X8 Xxx 66 0F3A x3A ib")
 )
 
@@ -188,5 +191,5 @@ var (
 	YShuffle, YPermute    = op("VSHUFPS Xxx L1 0F xC6 ib"), op("VPERMQ X-x L1 66 0F3A W1 x00 ib")
 	YShuffleBytes         = op("VPSHUFB Xxx L1 66 0F38 x00")
 	YUpperHalf, YSetUpper = op("VEXTRACTI128 x-X L1 66 0F3A x39 ib"), op("VINSERTI128 Xxx L1 66 0F3A x38 ib")
-	YStoreLow             = [3]*Op{1: op("VMOVQ x-X L0 66 0F xD6"), op("VMOVUPS x-X L0 0F x11")}
+	YStoreLow             = [3]*Op{1: op("VMOVQ x-X L0 66 0F E1 xD6"), op("VMOVUPS x-X L0 0F x11")}
 )

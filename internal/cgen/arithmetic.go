@@ -1,6 +1,8 @@
 package cgen
 
 import (
+	"math"
+
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/prove"
@@ -82,10 +84,13 @@ func (g *generator) float(e *ir.Expr, args []code) code {
 		return g.helper(op.String(), from, from, args...)
 	case op == ir.Neg:
 		return code{"-" + x.within(atom), unary, from}
+	case op == ir.Div && !g.CUDA && hasExactReciprocal(e.Args[1]):
+		// A compiler would make this product itself, and then fuse it in spite of the pragma.
+		return infix("*", from, x, g.constant(from, from.Round(1/from.Float(e.Args[1].Bits))))
 	case (op == ir.Div || op == ir.Sqrt) && from == dtype.Float32 && g.NoExactDivision && !g.Inexact:
 		// A float64 has more than twice the digits, so rounding twice does no harm.
 		wide := []code{g.as(x, dtype.Float64), g.as(args[len(args)-1], dtype.Float64)}
-		return g.as(g.float(&ir.Expr{Op: op, Kind: dtype.Float64, Args: []*ir.Expr{{Kind: dtype.Float64}}}, wide[:len(args)]), from)
+		return g.as(g.float(&ir.Expr{Op: op, Kind: dtype.Float64, Args: []*ir.Expr{{Kind: dtype.Float64}, {Kind: dtype.Float64}}}, wide[:len(args)]), from)
 	case op == ir.Mul && g.CUDA && !g.Inexact: // these are never fused
 		return g.apply(map[dtype.Kind]string{dtype.Float32: "__fmul_rn", dtype.Float64: "__dmul_rn"}[from], from, args...)
 	case op.IsInfix():
@@ -99,4 +104,11 @@ func (g *generator) float(e *ir.Expr, args []code) code {
 		name += "f"
 	}
 	return g.apply(name, from, args...)
+}
+
+// hasExactReciprocal reports whether e is a constant power of two whose reciprocal is normal.
+func hasExactReciprocal(e *ir.Expr) bool {
+	fraction, exponent := math.Frexp(e.Kind.Float(e.Bits))
+	limit := map[dtype.Kind]int{dtype.Float32: 126, dtype.Float64: 1022}[e.Kind]
+	return e.Op == ir.Const && math.Abs(fraction) == 0.5 && max(exponent-1, 1-exponent) <= limit
 }

@@ -137,8 +137,8 @@ type generator struct {
 func (g *generator) isGeneric() bool { return g.groupSize == 0 }
 
 // refuse notes that the target cannot run the kernel.
-func (g *generator) refuse(format string, args ...any) {
-	g.lacks = cmp.Or(g.lacks, fmt.Errorf("%s, which %v needs", fmt.Sprintf(format, args...), g.site.Path()[0]))
+func (g *generator) refuse(reason string) {
+	g.lacks = cmp.Or(g.lacks, fmt.Errorf("%s, which %v needs", reason, g.site.Path()[0]))
 }
 
 // mayWait reports whether a loop looks at what an atomic finds in global memory.

@@ -1,8 +1,12 @@
 package opencl
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -91,6 +95,18 @@ func (d *driver) compile(code offload.Code) (_ *kernel, err error) {
 		options = []string{"-cl-kernel-arg-info"}
 	}
 	for _, option := range code.Options {
+		// PoCL 3 splits a folder's name at a space, even in quotes.
+		if folder, ok := strings.CutPrefix(option, "-I"); ok && strings.Contains(folder, " ") && runtime.GOOS != "windows" {
+			link := filepath.Join(os.TempDir(), "gridemu-"+rand.Text())
+			if folder, err = filepath.Abs(strings.TrimSpace(folder)); err == nil {
+				err = os.Symlink(folder, link)
+			}
+			if err != nil {
+				return nil, err
+			}
+			defer func() { _ = os.Remove(link) }()
+			option = "-I" + link
+		}
 		if strings.Contains(option, " ") && len(option) > 2 {
 			option = option[:2] + ` "` + strings.TrimSpace(option[2:]) + `"`
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,8 +65,13 @@ func TestH100Recordings(t *testing.T) {
 	for name, causes := range map[string][]conformance.Cause{
 		"nbody_default": both[:1], "nbody_fast": both, "Gelu_default": both[1:], "Gelu_fast": both[1:], "Softplus_default": both, "Softplus_fast": both,
 		"Rotate_default": both, "Rotate_fast": both[1:], "Total_default": {conformance.AtomicOrder},
+		"saxpy_default": both[:1], "saxpy_fast": {conformance.Contraction, conformance.FlushToZero}, "saxpy_half_default": both[:1],
+		"saxpy_half_fast": both[:1], "mandelbrot_default": both[:1], "mandelbrot_fast": both[:1],
 	} {
-		evidence := map[bool]conformance.Evidence{true: conformance.Reproduced, false: conformance.Consistent}[name == "nbody_default"]
+		evidence := conformance.Reproduced
+		if slices.Contains(causes, conformance.ApproximateMath) || slices.Contains(causes, conformance.AtomicOrder) {
+			evidence = conformance.Consistent
+		}
 		recording := must(conformance.Open("../testdata/h100/cuda/"+name+".npz", nil))
 		wantCause(t, must(recording.Replay(t.Context())), evidence, causes...)
 		last := recording.Results[len(recording.Results)-1]

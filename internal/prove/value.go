@@ -191,10 +191,12 @@ func (l *Launch) Query(op ir.Op, axis int) Range {
 func (a *analysis) check(e *ir.Expr, args []value) value {
 	r := a.rangeOf(args[0].form)
 	safe, instead := r.Lo >= 0, Range{0, max(r.Hi, 0)}
-	if e.Op == ir.CheckDivisor {
+	switch e.Op {
+	case ir.CheckDivisor:
 		safe, instead = r.Lo > 0 || r.Hi < 0, r.Hull(Only(1))
-	} else if e.Op == ir.CheckIndex {
+	case ir.CheckIndex:
 		safe, instead = a.isIndex(args[0].form, args[1].form), Range{0, max(a.rangeOf(args[1].form).Hi-1, 0)}
+	default:
 	}
 	if a.recording {
 		require(a.safe, e, safe)

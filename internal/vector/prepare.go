@@ -76,10 +76,12 @@ func (p *prepared) removeExits() {
 	wrap := func(body []*ir.Stmt) []*ir.Stmt {
 		block := &ir.Stmt{Verb: ir.Block, Site: p.Site, Body: body}
 		for s := range ir.Statements(body) {
-			if s.Verb == ir.Return {
+			switch s.Verb {
+			case ir.Return:
 				s.Verb, s.Target = ir.Break, block
-			} else if s.Verb == ir.Panic {
+			case ir.Panic:
 				*s = *ir.Set(s.Site, (&ir.Var{Kind: dtype.Int64}).Read(), ir.New(ir.CheckDivisor, s.Site, ir.Int(0)))
+			default:
 			}
 		}
 		return []*ir.Stmt{block}

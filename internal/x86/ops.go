@@ -94,10 +94,14 @@ func integers(name, rest string) Pair {
 
 // Operations on general registers, of 64 bits unless they move fewer.
 var (
-	Mov, MovImm, MovImm64 = op("MOV G-g W1 x8B"), op("MOV --G W1 xC7 /0 id"), op("MOV --G W1 xB8 +r io")
-	Lea                   = op("LEA G-g W1 x8D")
-	Prefetch              = op("PREFETCHT0 --g 0F x18 /1")
-	Push, Pop, JumpTo     = op("PUSH --g xFF /6"), op("POP --G x8F /0"), op("JMP --g xFF /4")
+	Mov      = op("MOV G-g W1 x8B")
+	MovImm   = op("MOV --G W1 xC7 /0 id")
+	MovImm64 = op("MOV --G W1 xB8 +r io")
+	Lea      = op("LEA G-g W1 x8D")
+	Prefetch = op("PREFETCHT0 --g 0F x18 /1")
+	Push     = op("PUSH --g xFF /6")
+	Pop      = op("POP --G x8F /0")
+	JumpTo   = op("JMP --g xFF /4")
 
 	// By the bytes that they move.
 	LoadSigned   = [9]*Op{1: op("MOVSX G-g W1 0F xBE"), op("MOVSX G-g W1 0F xBF"), 4: op("MOVSXD G-g W1 x63"), 8: Mov}
@@ -105,17 +109,26 @@ var (
 	Store        = [9]*Op{1: op("MOV g-G x88"), op("MOV g-G 66 x89"), 4: op("MOV g-G x89"), 8: op("MOV g-G W1 x89")}
 	AddTo        = [9]*Op{4: op("ADD g-G x01 updates"), 8: op("ADD g-G W1 x01 updates")}
 
-	Sub, Mul     = op("SUB G-g W1 x2B updates"), op("IMUL G-g W1 0F xAF updates")
-	And, Or, Xor = op("AND G-g W1 x23 updates"), op("OR G-g W1 x0B updates"), op("XOR G-g W1 x33 updates")
-	AddImm       = op("ADD --G W1 x81 /0 id updates")
-	MulImm       = op("IMUL G-g W1 x69 id")
-	Cmp, CmpImm  = op("CMP g-g W1 x3B"), op("CMP --g W1 x81 /7 id")
+	Sub    = op("SUB G-g W1 x2B updates")
+	Mul    = op("IMUL G-g W1 0F xAF updates")
+	And    = op("AND G-g W1 x23 updates")
+	Or     = op("OR G-g W1 x0B updates")
+	Xor    = op("XOR G-g W1 x33 updates")
+	AddImm = op("ADD --G W1 x81 /0 id updates")
+	MulImm = op("IMUL G-g W1 x69 id")
+	Cmp    = op("CMP g-g W1 x3B")
+	CmpImm = op("CMP --g W1 x81 /7 id")
 
-	Div, DivSigned, MulWide = op("DIV --g W1 xF7 /6"), op("IDIV --g W1 xF7 /7"), op("MUL --g W1 xF7 /4")
-	Shl, Shr, Sar           = op("SHLX Ggg L0 66 0F38 W1 xF7"), op("SHRX Ggg L0 F2 0F38 W1 xF7"), op("SARX Ggg L0 F3 0F38 W1 xF7")
-	PopCount, LeadingZeros  = op("POPCNT G-g F3 0F W1 xB8"), op("LZCNT G-g F3 0F W1 xBD")
-	TrailingZeros           = op("TZCNT G-g F3 0F W1 xBC")
-	ClearLowest             = op("BLSR -Gg L0 0F38 W1 xF3 /1")
+	Div           = op("DIV --g W1 xF7 /6")
+	DivSigned     = op("IDIV --g W1 xF7 /7")
+	MulWide       = op("MUL --g W1 xF7 /4")
+	Shl           = op("SHLX Ggg L0 66 0F38 W1 xF7")
+	Shr           = op("SHRX Ggg L0 F2 0F38 W1 xF7")
+	Sar           = op("SARX Ggg L0 F3 0F38 W1 xF7")
+	PopCount      = op("POPCNT G-g F3 0F W1 xB8")
+	LeadingZeros  = op("LZCNT G-g F3 0F W1 xBD")
+	TrailingZeros = op("TZCNT G-g F3 0F W1 xBC")
+	ClearLowest   = op("BLSR -Gg L0 0F38 W1 xF3 /1")
 
 	MoveIf = map[Condition]*Op{
 		Below: op("CMOVB G-g W1 0F x42 updates"), Above: op("CMOVA G-g W1 0F x47 updates"),
@@ -125,71 +138,92 @@ var (
 
 // Operations on vectors, in both instruction sets.
 var (
-	VLoad, VStore = floats("VMOVUP", "X-x 0F x10"), floats("VMOVUP", "x-X 0F x11")
-	VBroadcast    = Pair{op("VBROADCASTSS X-x 66 0F38 x18"), op("VBROADCASTSD X-x 66 0F38 E1 x19")}
-	VGather       = Pair{op("VGATHERDPS Xxx 66 0F38 x92 vsib updates"), op("VGATHERDPD Xxx 66 0F38 W1 x92 vsib updates")}
-	VFromGeneral  = op("VMOVQ X-g L0 66 0F W1 x6E")
-	VToGeneral    = op("VMOVQ x-G L0 66 0F W1 x7E")
+	VLoad        = floats("VMOVUP", "X-x 0F x10")
+	VStore       = floats("VMOVUP", "x-X 0F x11")
+	VBroadcast   = Pair{op("VBROADCASTSS X-x 66 0F38 x18"), op("VBROADCASTSD X-x 66 0F38 E1 x19")}
+	VGather      = Pair{op("VGATHERDPS Xxx 66 0F38 x92 vsib updates"), op("VGATHERDPD Xxx 66 0F38 W1 x92 vsib updates")}
+	VFromGeneral = op("VMOVQ X-g L0 66 0F W1 x6E")
+	VToGeneral   = op("VMOVQ x-G L0 66 0F W1 x7E")
 
 	// By the bytes that they widen, to four or from four.
 	VWidenSigned   = [5]*Op{1: op("VPMOVSXBD X-x 66 0F38 x21"), op("VPMOVSXWD X-x 66 0F38 x23"), 4: op("VPMOVSXDQ X-x 66 0F38 x25")}
 	VWidenUnsigned = [5]*Op{1: op("VPMOVZXBD X-x 66 0F38 x31"), op("VPMOVZXWD X-x 66 0F38 x33"), 4: op("VPMOVZXDQ X-x 66 0F38 x35")}
 
-	VAddInt          = Pair{op("VPADDD Xxx 66 0F xFE commutes"), op("VPADDQ Xxx 66 0F E1 xD4 commutes")}
-	VSubInt          = Pair{op("VPSUBD Xxx 66 0F xFA"), op("VPSUBQ Xxx 66 0F E1 xFB")}
-	VMulInt          = integers("VPMULL", "Xxx 66 0F38 x40 commutes") // of eight bytes, only in AVX-512
-	VMulHalves       = op("VPMULUDQ Xxx 66 0F E1 xF4 commutes")
-	VAnd, VOr        = op("VPANDD Xxx 66 0F xDB commutes"), op("VPORD Xxx 66 0F xEB commutes")
-	VXor, VAndNot    = op("VPXORD Xxx 66 0F xEF commutes"), op("VPANDND Xxx 66 0F xDF")
-	VShl, VShr, VSar = integers("VPSLLV", "Xxx 66 0F38 x47"), integers("VPSRLV", "Xxx 66 0F38 x45"), integers("VPSRAV", "Xxx 66 0F38 x46")
+	VAddInt    = Pair{op("VPADDD Xxx 66 0F xFE commutes"), op("VPADDQ Xxx 66 0F E1 xD4 commutes")}
+	VSubInt    = Pair{op("VPSUBD Xxx 66 0F xFA"), op("VPSUBQ Xxx 66 0F E1 xFB")}
+	VMulInt    = integers("VPMULL", "Xxx 66 0F38 x40 commutes") // of eight bytes, only in AVX-512
+	VMulHalves = op("VPMULUDQ Xxx 66 0F E1 xF4 commutes")
+	VAnd       = op("VPANDD Xxx 66 0F xDB commutes")
+	VOr        = op("VPORD Xxx 66 0F xEB commutes")
+	VXor       = op("VPXORD Xxx 66 0F xEF commutes")
+	VAndNot    = op("VPANDND Xxx 66 0F xDF")
+	VShl       = integers("VPSLLV", "Xxx 66 0F38 x47")
+	VShr       = integers("VPSRLV", "Xxx 66 0F38 x45")
+	VSar       = integers("VPSRAV", "Xxx 66 0F38 x46")
 
-	VMinSigned, VMaxSigned     = integers("VPMINS", "Xxx 66 0F38 x39 commutes"), integers("VPMAXS", "Xxx 66 0F38 x3D commutes")
-	VMinUnsigned, VMaxUnsigned = integers("VPMINU", "Xxx 66 0F38 x3B commutes"), integers("VPMAXU", "Xxx 66 0F38 x3F commutes")
+	VMinSigned   = integers("VPMINS", "Xxx 66 0F38 x39 commutes")
+	VMaxSigned   = integers("VPMAXS", "Xxx 66 0F38 x3D commutes")
+	VMinUnsigned = integers("VPMINU", "Xxx 66 0F38 x3B commutes")
+	VMaxUnsigned = integers("VPMAXU", "Xxx 66 0F38 x3F commutes")
 
-	VAdd, VSub = floats("VADDP", "Xxx 0F x58 commutes"), floats("VSUBP", "Xxx 0F x5C")
-	VMul, VDiv = floats("VMULP", "Xxx 0F x59 commutes"), floats("VDIVP", "Xxx 0F x5E")
-	VMin, VMax = floats("VMINP", "Xxx 0F x5D"), floats("VMAXP", "Xxx 0F x5F") // M, unless V is strictly beyond it
-	VSqrt      = floats("VSQRTP", "X-x 0F x51")
-	VFMA       = Pair{op("VFMADD231PS Xxx 66 0F38 xB8 updates commutes"), op("VFMADD231PD Xxx 66 0F38 W1 xB8 updates commutes")}
-	VRound     = Pair{op("VRNDSCALEPS X-x 66 0F3A x08 ib"), op("VRNDSCALEPD X-x 66 0F3A E1 x09 ib")}
+	VAdd   = floats("VADDP", "Xxx 0F x58 commutes")
+	VSub   = floats("VSUBP", "Xxx 0F x5C")
+	VMul   = floats("VMULP", "Xxx 0F x59 commutes")
+	VDiv   = floats("VDIVP", "Xxx 0F x5E")
+	VMin   = floats("VMINP", "Xxx 0F x5D") // it and VMax give M, unless V is strictly beyond it
+	VMax   = floats("VMAXP", "Xxx 0F x5F")
+	VSqrt  = floats("VSQRTP", "X-x 0F x51")
+	VFMA   = Pair{op("VFMADD231PS Xxx 66 0F38 xB8 updates commutes"), op("VFMADD231PD Xxx 66 0F38 W1 xB8 updates commutes")}
+	VRound = Pair{op("VRNDSCALEPS X-x 66 0F3A x08 ib"), op("VRNDSCALEPD X-x 66 0F3A E1 x09 ib")}
 
-	VFromInt             = Pair{op("VCVTDQ2PS X-x 0F x5B"), op("VCVTDQ2PD X-x F3 0F xE6")}
-	VToInt               = Pair{op("VCVTTPS2DQ X-x F3 0F x5B"), op("VCVTTPD2DQ X-x 66 0F E1 xE6")}
-	VToDouble, VToSingle = op("VCVTPS2PD X-x 0F x5A"), op("VCVTPD2PS X-x 66 0F E1 x5A")
-	VFromHalf, VToHalf   = op("VCVTPH2PS X-x 66 0F38 x13"), op("VCVTPS2PH x-X 66 0F3A x1D ib")
-	VPermute             = op("VPERMD Xxx 66 0F38 x36")
+	VFromInt  = Pair{op("VCVTDQ2PS X-x 0F x5B"), op("VCVTDQ2PD X-x F3 0F xE6")}
+	VToInt    = Pair{op("VCVTTPS2DQ X-x F3 0F x5B"), op("VCVTTPD2DQ X-x 66 0F E1 xE6")}
+	VToDouble = op("VCVTPS2PD X-x 0F x5A")
+	VToSingle = op("VCVTPD2PS X-x 66 0F E1 x5A")
+	VFromHalf = op("VCVTPH2PS X-x 66 0F38 x13")
+	VToHalf   = op("VCVTPS2PH x-X 66 0F3A x1D ib")
+	VPermute  = op("VPERMD Xxx 66 0F38 x36")
 )
 
 // Operations of AVX-512 alone.
 var (
-	ZCompareFloat         = floats("VCMPP", "Kxx 0F xC2 ib")
-	ZCompare, ZCompareU   = integers("VPCMP", "Kxx 66 0F3A x1F ib"), integers("VPCMPU", "Kxx 66 0F3A x1E ib")
-	ZBlend                = Pair{op("VBLENDMPS Xxx 66 0F38 x65"), op("VBLENDMPD Xxx 66 0F38 W1 x65")}
-	ZBroadcastGeneral     = integers("VPBROADCAST", "X-g 66 0F38 x7C registers")
-	ZNarrow               = [5]*Op{1: op("VPMOVDB x-X F3 0F38 x31"), op("VPMOVDW x-X F3 0F38 x33")}
-	ZPermuteTwo           = integers("VPERMT2", "Xxx 66 0F38 x7E updates")
-	ZUpperHalf, ZSetUpper = op("VEXTRACTI32X8 x-X 66 0F3A x3B ib"), op("VINSERTI32X8 Xxx 66 0F3A x3A ib")
+	ZCompareFloat     = floats("VCMPP", "Kxx 0F xC2 ib")
+	ZCompare          = integers("VPCMP", "Kxx 66 0F3A x1F ib")
+	ZCompareU         = integers("VPCMPU", "Kxx 66 0F3A x1E ib")
+	ZBlend            = Pair{op("VBLENDMPS Xxx 66 0F38 x65"), op("VBLENDMPD Xxx 66 0F38 W1 x65")}
+	ZBroadcastGeneral = integers("VPBROADCAST", "X-g 66 0F38 x7C registers")
+	ZNarrow           = [5]*Op{1: op("VPMOVDB x-X F3 0F38 x31"), op("VPMOVDW x-X F3 0F38 x33")}
+	ZPermuteTwo       = integers("VPERMT2", "Xxx 66 0F38 x7E updates")
+	ZUpperHalf        = op("VEXTRACTI32X8 x-X 66 0F3A x3B ib")
+	ZSetUpper         = op("VINSERTI32X8 Xxx 66 0F3A x3A ib")
 )
 
 // Operations on AVX-512's masks of 16 lanes.
 var (
-	KLoad, KStore     = op("KMOVW K-k L0 0F x90"), op("KMOVW k-K L0 0F x91")
-	KToGeneral        = op("KMOVW G-k L0 0F x93 registers")
-	KAnd, KOr         = op("KANDW Kkk L1 0F x41 registers commutes"), op("KORW Kkk L1 0F x45 registers commutes")
-	KAndNot, KTest    = op("KANDNW Kkk L1 0F x42 registers"), op("KORTESTW k-k L0 0F x98 registers")
-	KShiftRight, KCat = op("KSHIFTRW K-k L0 66 0F3A W1 x30 ib registers"), op("KUNPCKBW Kkk L1 66 0F x4B registers")
+	KLoad       = op("KMOVW K-k L0 0F x90")
+	KStore      = op("KMOVW k-K L0 0F x91")
+	KToGeneral  = op("KMOVW G-k L0 0F x93 registers")
+	KAnd        = op("KANDW Kkk L1 0F x41 registers commutes")
+	KOr         = op("KORW Kkk L1 0F x45 registers commutes")
+	KAndNot     = op("KANDNW Kkk L1 0F x42 registers")
+	KTest       = op("KORTESTW k-k L0 0F x98 registers")
+	KShiftRight = op("KSHIFTRW K-k L0 66 0F3A W1 x30 ib registers")
+	KCat        = op("KUNPCKBW Kkk L1 66 0F x4B registers")
 )
 
 // Operations of AVX2 alone, whose masks are vectors.
 var (
-	YCompareFloat         = floats("VCMPP", "Xxx L1 0F xC2 ib")
-	YEqual                = Pair{op("VPCMPEQD Xxx L1 66 0F x76 commutes"), op("VPCMPEQQ Xxx L1 66 0F38 x29 commutes")}
-	YGreater              = Pair{op("VPCMPGTD Xxx L1 66 0F x66"), op("VPCMPGTQ Xxx L1 66 0F38 x37")}
-	YBlend                = op("VBLENDVPS Xxx L1 66 0F3A x4A ib") // the mask's number is the top of the immediate
-	YSigns                = op("VMOVMSKPS G-x L1 0F x50 registers")
-	YLoadSome, YStoreSome = op("VMASKMOVPS Xxx L1 66 0F38 x2C"), op("VMASKMOVPS xxX L1 66 0F38 x2E")
-	YShuffle, YPermute    = op("VSHUFPS Xxx L1 0F xC6 ib"), op("VPERMQ X-x L1 66 0F3A W1 x00 ib")
-	YShuffleBytes         = op("VPSHUFB Xxx L1 66 0F38 x00")
-	YUpperHalf, YSetUpper = op("VEXTRACTI128 x-X L1 66 0F3A x39 ib"), op("VINSERTI128 Xxx L1 66 0F3A x38 ib")
-	YStoreLow             = [3]*Op{1: op("VMOVQ x-X L0 66 0F E1 xD6"), op("VMOVUPS x-X L0 0F x11")}
+	YCompareFloat = floats("VCMPP", "Xxx L1 0F xC2 ib")
+	YEqual        = Pair{op("VPCMPEQD Xxx L1 66 0F x76 commutes"), op("VPCMPEQQ Xxx L1 66 0F38 x29 commutes")}
+	YGreater      = Pair{op("VPCMPGTD Xxx L1 66 0F x66"), op("VPCMPGTQ Xxx L1 66 0F38 x37")}
+	YBlend        = op("VBLENDVPS Xxx L1 66 0F3A x4A ib") // the mask's number is the top of the immediate
+	YSigns        = op("VMOVMSKPS G-x L1 0F x50 registers")
+	YLoadSome     = op("VMASKMOVPS Xxx L1 66 0F38 x2C")
+	YStoreSome    = op("VMASKMOVPS xxX L1 66 0F38 x2E")
+	YShuffle      = op("VSHUFPS Xxx L1 0F xC6 ib")
+	YPermute      = op("VPERMQ X-x L1 66 0F3A W1 x00 ib")
+	YShuffleBytes = op("VPSHUFB Xxx L1 66 0F38 x00")
+	YUpperHalf    = op("VEXTRACTI128 x-X L1 66 0F3A x39 ib")
+	YSetUpper     = op("VINSERTI128 Xxx L1 66 0F3A x38 ib")
+	YStoreLow     = [3]*Op{1: op("VMOVQ x-X L0 66 0F E1 xD6"), op("VMOVUPS x-X L0 0F x11")}
 )

@@ -24,7 +24,7 @@ type conformCommand struct {
 	Executor string         `default:"opencl" placeholder:"NAME" help:"The executor to test."`
 	Math     vendors.Math   `enum:"exact,default,fast" default:"exact" help:"The arithmetic that it compiles with."`
 	Only     *regexp.Regexp `placeholder:"PATTERN" help:"Run only the cases whose names match."`
-	Cases    string         `placeholder:"DIR" type:"existingdir" help:"Also run the recordings in a folder."`
+	Cases    string         `placeholder:"DIR" help:"Also run the recordings in a folder."`
 	Timeout  time.Duration  `default:"2m" help:"The time for one case."`
 	Worker   bool           `hidden:""`
 	junitFlag

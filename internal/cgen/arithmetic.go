@@ -90,11 +90,18 @@ func (g *generator) float(e *ir.Expr, args []code) code {
 	case (op == ir.Div || op == ir.Sqrt) && from == dtype.Float32 && g.NoExactDivision && !g.Inexact:
 		// A float64 has more than twice the digits, so rounding twice does no harm.
 		wide := []code{g.as(x, dtype.Float64), g.as(args[len(args)-1], dtype.Float64)}
-		return g.as(g.float(&ir.Expr{Op: op, Kind: dtype.Float64, Args: []*ir.Expr{{Kind: dtype.Float64}, {Kind: dtype.Float64}}}, wide[:len(args)]), from)
+		return g.as(g.rounded(op, dtype.Float64, wide[:len(args)]), from)
+	}
+	return g.rounded(op, from, args)
+}
+
+// rounded spells an operation that C has, on floats of one kind.
+func (g *generator) rounded(op ir.Op, from dtype.Kind, args []code) code {
+	switch {
 	case op == ir.Mul && g.CUDA && !g.Inexact: // these are never fused
 		return g.apply(map[dtype.Kind]string{dtype.Float32: "__fmul_rn", dtype.Float64: "__dmul_rn"}[from], from, args...)
 	case op.IsInfix():
-		return infix(op.String(), from, x, args[1])
+		return infix(op.String(), from, args[0], args[1])
 	}
 	name := op.String()
 	if op == ir.Abs {

@@ -88,8 +88,38 @@ func (d *driver) Compile(code offload.Code) (offload.Kernel, error) {
 	return k, nil
 }
 
-func (d *driver) compile(code offload.Code) (_ *kernel, err error) {
+func (d *driver) compile(code offload.Code) (*kernel, error) {
 	const buildLog, kernelNames = 0x1183, 0x1168
+	options, links, err := buildOptions(code)
+	for _, link := range links {
+		defer func() { _ = os.Remove(link) }()
+	}
+	if err != nil {
+		return nil, err
+	}
+	k, source := &kernel{driver: d, code: code}, dynamic.CString(code.Source)
+	if k.program, err = create("clCreateProgramWithSource", d.context, 1, uintptr(unsafe.Pointer(&source)), 0); err != nil {
+		return nil, err
+	}
+	err = call("clBuildProgram", k.program, 1, uintptr(unsafe.Pointer(&d.device)), uintptr(unsafe.Pointer(dynamic.CString(options))), 0, 0)
+	if errors.Is(err, buildFailure) || errors.Is(err, badBuildOptions) {
+		log := (&query{function: "clGetProgramBuildInfo", object: []uintptr{k.program, d.device}}).text(buildLog)
+		err = fmt.Errorf("%s does not build with %s (%w):\n%s", code.Entry, options, errors.Unwrap(err), log)
+	} else if err == nil {
+		k.id, err = create("clCreateKernel", k.program, uintptr(unsafe.Pointer(dynamic.CString(code.Entry))))
+	}
+	if errors.Is(err, badKernelName) && code.File != "" {
+		names := (&query{function: "clGetProgramInfo", object: []uintptr{k.program}}).text(kernelNames)
+		err = fmt.Errorf("%s has no kernel %s: it has %s", code.File, code.Entry, strings.ReplaceAll(names, ";", ", "))
+	}
+	if err != nil {
+		return nil, errors.Join(err, call("clReleaseProgram", k.program))
+	}
+	return k, nil
+}
+
+// buildOptions returns the options as one text, and the links that it made for them, to be removed after the build.
+func buildOptions(code offload.Code) (text string, links []string, err error) {
 	options := []string{"-cl-std=CL1.2", "-w"}
 	if code.File != "" {
 		options = []string{"-cl-kernel-arg-info"}
@@ -102,35 +132,16 @@ func (d *driver) compile(code offload.Code) (_ *kernel, err error) {
 				err = os.Symlink(folder, link)
 			}
 			if err != nil {
-				return nil, err
+				return "", links, err
 			}
-			defer func() { _ = os.Remove(link) }()
-			option = "-I" + link
+			option, links = "-I"+link, append(links, link)
 		}
 		if strings.Contains(option, " ") && len(option) > 2 {
 			option = option[:2] + ` "` + strings.TrimSpace(option[2:]) + `"`
 		}
 		options = append(options, option)
 	}
-	k, source := &kernel{driver: d, code: code}, dynamic.CString(code.Source)
-	if k.program, err = create("clCreateProgramWithSource", d.context, 1, uintptr(unsafe.Pointer(&source)), 0); err != nil {
-		return nil, err
-	}
-	err = call("clBuildProgram", k.program, 1, uintptr(unsafe.Pointer(&d.device)), uintptr(unsafe.Pointer(dynamic.CString(strings.Join(options, " ")))), 0, 0)
-	if errors.Is(err, buildFailure) || errors.Is(err, badBuildOptions) {
-		log := (&query{function: "clGetProgramBuildInfo", object: []uintptr{k.program, d.device}}).text(buildLog)
-		err = fmt.Errorf("%s does not build with %s (%w):\n%s", code.Entry, strings.Join(options, " "), errors.Unwrap(err), log)
-	} else if err == nil {
-		k.id, err = create("clCreateKernel", k.program, uintptr(unsafe.Pointer(dynamic.CString(code.Entry))))
-	}
-	if errors.Is(err, badKernelName) && code.File != "" {
-		names := (&query{function: "clGetProgramInfo", object: []uintptr{k.program}}).text(kernelNames)
-		err = fmt.Errorf("%s has no kernel %s: it has %s", code.File, code.Entry, strings.ReplaceAll(names, ";", ", "))
-	}
-	if err != nil {
-		return nil, errors.Join(err, call("clReleaseProgram", k.program))
-	}
-	return k, nil
+	return strings.Join(options, " "), links, nil
 }
 
 func (k *kernel) Release() error {

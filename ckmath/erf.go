@@ -4,13 +4,10 @@ import "math"
 
 // Erf returns the error function of x, correctly rounded.
 func Erf(x float32) float32 {
-	size := math.Abs(float64(x))
-	switch {
-	case size >= 4:
-		return withSignOf(1, x)
-	case x != x:
-		return nan()
+	if !(x > -4 && x < 4) {
+		return canonical(min(max(x, -1), 1))
 	}
+	size := math.Abs(float64(x))
 	piece := int32(size * 4)
 	c := &erfPieces[piece&15]
 	r := size - (float64(piece)+0.5)/4

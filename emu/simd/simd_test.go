@@ -250,3 +250,50 @@ func TestFunctions(t *testing.T) {
 		})
 	}
 }
+
+type rowArgs struct {
+	In, Out emu.Buffer[int32]
+	N       int
+}
+
+// TestRowsAndSpacedLoads has loads that are not gathers where they can help it, up to the very end of the buffer.
+func TestRowsAndSpacedLoads(t *testing.T) {
+	kernels := map[string]func(*emu.Item, rowArgs){
+		"rows": func(it *emu.Item, a rowArgs) {
+			var h int32
+			for k := range a.N {
+				h = h*31 + a.In.At(it.GlobalID(0)*a.N+k)
+			}
+			a.Out.Set(it.GlobalID(0), h)
+		},
+		"ragged rows that jump": func(it *emu.Item, a rowArgs) {
+			var h int32
+			for j := int(a.In.At(it.GlobalID(0))) % a.In.Len(); j < a.In.Len() && a.In.At(j)%40 != 0; j++ {
+				if h = h*31 + a.In.At(j); h%23 == 0 {
+					j += 3
+				}
+			}
+			a.Out.Set(it.GlobalID(0), h)
+		},
+		"spaced": func(it *emu.Item, a rowArgs) {
+			if i := it.GlobalID(0); i%50 != 49 {
+				a.Out.Set(i, a.In.At(i*a.N+a.N-1)*3+a.In.At(a.In.Len()-1-i*a.N))
+			}
+		},
+	}
+	both(t, func(t *testing.T, e simd.Executor) {
+		for name, kernel := range kernels {
+			for _, n := range []int{1, 2, 3, 4, 7, 8, 9, 33, 100} {
+				const items = 333
+				in := make([]int32, items*n)
+				for i := range in {
+					in[i] = int32(uint32(i+1) * 2654435761 >> 9)
+				}
+				job, _ := emu.NewJob(kernel, grid.NDRange{Global: grid.Create1D(items)}, rowArgs{emu.BufferOf(in), emu.BufferOf(make([]int32, items)), n})
+				if why := same(t, e, job); why != "" {
+					t.Error(name, n, why)
+				}
+			}
+		}
+	})
+}

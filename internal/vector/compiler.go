@@ -44,6 +44,7 @@ type compiler struct {
 	mask    masks         // the lanes that are active; some always is
 	idle    machine.Label // where to go when none is
 	targets map[*ir.Stmt]*target
+	streams map[*ir.Expr]*stream // of the innermost loop
 	fail    machine.Label
 }
 

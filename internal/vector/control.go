@@ -172,8 +172,9 @@ func (c *compiler) construct(s *ir.Stmt) {
 }
 
 func (c *compiler) loop(s *ir.Stmt, t *target, splits bool) {
-	c.Weight *= 8
-	defer func() { c.Weight /= 8 }()
+	outer := c.streams
+	c.streams, c.Weight = c.openStreams(s), c.Weight*8
+	defer func() { c.streams, c.Weight = outer, c.Weight/8 }()
 	top := c.Here()
 	if splits {
 		staying := c.test(s.Args[0], true)

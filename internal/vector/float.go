@@ -177,6 +177,10 @@ func (c *compiler) fromFloat(e *ir.Expr) vec {
 	}
 	least, most := e.Kind.Range()
 	switch {
+	case e.Op == ir.Bitcast && e.Bits == ordinary:
+		return x
+	case e.Kind == dtype.Int32 && e.Bits == ordinary:
+		return truncate(x)
 	case e.Op == ir.Bitcast:
 		return c.canonical(x)
 	case e.Op == ir.ToHalf:

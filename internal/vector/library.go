@@ -23,6 +23,10 @@ func inline(k *ir.Kernel) *ir.Kernel {
 	return ir.Inline(k, func(*ir.Func) bool { return false })
 }
 
+// ordinary is the Bits of a cast or conversion whose operand is a number, and in range.
+// Those in an estimate are, since a function deals with other arguments first.
+const ordinary = 1
+
 // quick returns a function that asks Go for the result where f would turn to its
 // slow and precise way, which is rare. Its estimate fuses products with sums: that
 // is only used where any as good would round the same.
@@ -39,5 +43,12 @@ func quick(f *ir.Func) *ir.Func {
 	}
 	k.Body = append([]*ir.Stmt{ir.Set(f.Site, x.Read(), f.Inputs[0].Read())}, k.Body...)
 	k, _, _ = arith.Apply(k, arith.Profile{Contract: "left"})
+	rewrite(k.Body, func(e *ir.Expr) *ir.Expr {
+		if (e.Op == ir.Bitcast || e.Op == ir.Convert) && e.Kind.IsInteger() && e.Args[0].Kind == dtype.Float64 {
+			e = new(*e)
+			e.Bits = ordinary
+		}
+		return e
+	})
 	return &k.Func
 }

@@ -25,7 +25,11 @@ func (c *compiler) fetch(e *ir.Expr) vec {
 	if x, ok := c.lookUp(e); ok {
 		return x
 	}
-	return c.load(c.placeOf(e))
+	at := c.placeOf(e)
+	if s := c.streams[e]; s != nil {
+		return c.loadNext(s, at)
+	}
+	return c.load(at)
 }
 
 func (c *compiler) placeOf(e *ir.Expr) *place {
@@ -192,6 +196,16 @@ func (c *compiler) ifAllActive(m masks, quick, slow func()) {
 	c.Bind(end)
 }
 
+// loadEither is ifAllActive for loading lanes of four bytes.
+func (c *compiler) loadEither(quick, slow func() vec) vec {
+	if c.mask == nil {
+		return quick()
+	}
+	x := each(c.vectors, func(int) machine.Reg { return c.NewVector() })
+	c.ifAllActive(c.mask, func() { c.moveMasks(x, quick().parts) }, func() { c.moveMasks(x, slow().parts) })
+	return vec{x, 4}
+}
+
 func (c *compiler) load(at *place) vec {
 	bytes, size := at.kind.Size(), max(at.kind.Size(), 4)
 	result, loaded := vec{make([]machine.Reg, c.vectors*size/4), size}, map[[2]int32]machine.Reg{}
@@ -222,9 +236,7 @@ func (c *compiler) load(at *place) vec {
 	case isRow && (c.mask == nil || c.MasksAll() || bytes >= 4):
 		return inParts(c.mask, row)
 	case isRow:
-		either := vec{each(c.vectors, func(int) machine.Reg { return c.NewVector() }), 4}
-		c.ifAllActive(c.mask, func() { c.moveMasks(either.parts, inParts(nil, row).parts) }, func() { c.moveMasks(either.parts, byLane().parts) })
-		return either
+		return c.loadEither(func() vec { return inParts(nil, row) }, byLane)
 	case at.irregular && at.index.size == 4 && at.room >= 2*c.Lanes:
 		anywhere := *at
 		anywhere.room = 0
@@ -233,6 +245,8 @@ func (c *compiler) load(at *place) vec {
 		return byLane()
 	case c.steps(at, 0) && (c.mask == nil || c.MasksAll()):
 		return inParts(c.mask, one)
+	case c.windows(at) != nil:
+		return c.loadEither(func() vec { return c.loadSpaced(at, c.windows(at)) }, func() vec { return c.gather(at, size) })
 	}
 	return c.gather(at, size)
 }

@@ -1,6 +1,9 @@
 package vector
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/machine"
@@ -62,6 +65,50 @@ func (c *compiler) loadNear(at *place, elsewhere func() vec) vec {
 	c.Weight *= 2
 	c.Bind(end)
 	return result
+}
+
+// windows divides the span of each vector of a regular place among a few vectors' worth
+// of memory, and returns where each starts, in scalars from the place's address.
+func (c *compiler) windows(at *place) (starts [][]int) {
+	const most = 8
+	if at.irregular || at.kind.Size() != 4 || at.stride%4 != 0 {
+		return nil
+	}
+	for part := range slices.Chunk(at.offsets, c.Lanes) {
+		first, end := int(slices.Min(part))*at.stride/4, int(slices.Max(part))*at.stride/4+1
+		if end-first < c.Lanes || end-first > most*c.Lanes {
+			return nil
+		}
+		var list []int
+		for ; first < end; first += c.Lanes {
+			list = append(list, min(first, end-c.Lanes))
+		}
+		starts = append(starts, list)
+	}
+	return starts
+}
+
+// loadSpaced picks the lanes of a place, which are all active, from its windows.
+func (c *compiler) loadSpaced(at *place, windows [][]int) vec {
+	base := c.address(at)
+	return vec{each(c.vectors, func(part int) (x machine.Reg) {
+		for n, start := range windows[part] {
+			window := c.Load(4, false, base.Plus(4*start), 0)
+			if x = cmp.Or(x, window); n == 0 && len(windows[part]) > 1 {
+				continue
+			}
+			x = c.Pick(c.Constants(4, func(lane int) uint64 {
+				switch i := int(at.at(part*c.Lanes+lane)) * at.stride / 4; {
+				case i >= start && i < start+c.Lanes:
+					return uint64(c.Lanes + i - start)
+				case n == 1:
+					return uint64((i - windows[part][0]) % c.Lanes)
+				}
+				return uint64(lane)
+			}), x, window)
+		}
+		return x
+	}), 4}
 }
 
 // lookUp reads a constant table without touching it, if the index has a few evenly spaced values.

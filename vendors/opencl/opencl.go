@@ -48,6 +48,7 @@ func Open(text string, options ...vendors.Option) (*Executor, error) {
 		Target: cgen.Target{
 			NoFloat64: !adapter.IsExtensionReliable("cl_khr_fp64", d.Device), NoAtomics64: !adapter.IsExtensionReliable("cl_khr_int64_base_atomics", d.Device),
 			NoSubnormals: !d.Subnormals, NoExactDivision: !d.ExactDivision,
+			RepeatsLoads: d.platform.Name == "Portable Computing Language" && strings.HasPrefix(d.Driver, "7."),
 		},
 		MaxGroups: [3]int{math.MaxInt32, math.MaxInt32, math.MaxInt32},
 		Options:   slices.Concat(adapter.CompilerOptions(d.Device, build.Math), build.Options),

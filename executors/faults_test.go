@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/grid"
@@ -171,4 +172,26 @@ func TestOpen(t *testing.T) {
 	if e, err := executors.Open("seeded:abc"); err != nil || e != (emu.Reference{Seed: 3}) || found[len(found)-1].Name != "seeded" {
 		t.Error(e, err, found)
 	}
+}
+
+// PoCL 7 would load the neighbour again after the second barrier.
+func rotate(it *emu.Item, a reverseArgs) {
+	l, s := it.LocalID(0), emu.Local[float32](it, "s", 64)
+	s.Set(l, a.In.At(l))
+	it.Barrier()
+	neighbour := s.At(l ^ 1)
+	it.Barrier()
+	if l < a.N {
+		s.Set(l, 0)
+	}
+	it.Barrier()
+	a.Out.Set(l, neighbour+s.At(63-l))
+}
+
+func TestALoadStaysBeforeItsBarrier(t *testing.T) {
+	forEach(t, func(t *testing.T, text string) {
+		size := grid.Create1D(64)
+		args := reverseArgs{In: emu.BufferOf(slices.Repeat([]float32{1, 2}, 32)), Out: emu.NewBuffer[float32](64), N: 60}
+		conformance.Check(t, open(t, text), rotate, grid.NDRange{Global: size, Local: size}, args)
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"github.com/gridemu/gridemu/emu"
@@ -27,6 +28,7 @@ type launch struct {
 	groups, workers int
 	next            atomic.Int64
 	helpers         sync.WaitGroup
+	helping         atomic.Int64
 	stop            atomic.Pointer[error]
 
 	mutex sync.Mutex
@@ -46,17 +48,39 @@ func (l *launch) run(ctx context.Context) error {
 	}
 	started := l.workers == 1
 	l.work(ctx, l.args, func() {
-		for i := 1; i < l.workers && !started; i++ {
-			l.helpers.Go(func() { l.work(ctx, l.ownSums(), func() {}) })
+		if !started {
+			started = true
+			l.startHelpers(ctx)
 		}
-		started = true
 	})
-	l.helpers.Wait()
+	l.awaitHelpers()
 	if err := l.stop.Load(); err != nil {
 		return *err
 	}
 	l.mergeSums()
 	return nil
+}
+
+func (l *launch) startHelpers(ctx context.Context) {
+	for range l.workers - 1 {
+		l.helping.Add(1)
+		l.helpers.Go(func() {
+			defer l.helping.Add(-1)
+			l.work(ctx, l.ownSums(), func() {})
+		})
+	}
+	// An idle core sleeps before it takes the goroutine that was started last.
+	go func() {}()
+}
+
+// awaitHelpers stays awake for a while, since the last shares take less time than waking does.
+func (l *launch) awaitHelpers() {
+	if l.helping.Load() > 0 {
+		for start := time.Now(); l.helping.Load() > 0 && time.Since(start) < 200*time.Microsecond; {
+			runtime.Gosched()
+		}
+	}
+	l.helpers.Wait()
 }
 
 func (l *launch) save() {

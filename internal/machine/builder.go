@@ -165,6 +165,9 @@ func (b *Builder) At(r Reg, home Address) Reg {
 	return r
 }
 
+// IsInMemory reports whether r is a constant, or stands for a place in the frame.
+func (b *Builder) IsInMemory(r Reg) bool { return b.regs[r].fixed && b.regs[r].physical == x86.None }
+
 func (b *Builder) constant(c class, data []byte) Reg {
 	key := string(append(data, byte(c)))
 	if b.constants[key] == 0 {

@@ -24,6 +24,7 @@ type compiler struct {
 	scattered      map[*ir.Var]bool // those that do not follow the ids
 	multiples      map[*ir.Var]int
 	diverging      map[*ir.Stmt]bool // those in a loop that lanes leave apart
+	ragged         bool              // such a loop has a stream
 
 	// These are for the work-group and the gang that are running.
 	group, origin, extent [3]scalar

@@ -175,6 +175,7 @@ func (c *compiler) loop(s *ir.Stmt, t *target, splits bool) {
 	outer := c.streams
 	c.streams, c.Weight = c.openStreams(s), c.Weight*8
 	defer func() { c.streams, c.Weight = outer, c.Weight/8 }()
+	c.ragged = c.ragged || splits && len(c.streams) > 0
 	top := c.Here()
 	if splits {
 		staying := c.test(s.Args[0], true)

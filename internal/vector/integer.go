@@ -2,6 +2,7 @@ package vector
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
@@ -48,6 +49,11 @@ func (c *compiler) expand(size int, x scalar, s shape) vec {
 
 // apply applies an instruction to each part of its operands.
 func (c *compiler) apply(op *x86.Op, args ...vec) vec {
+	for n, arg := range args {
+		if len(arg.parts) >= 4 && slices.Min(arg.parts) == slices.Max(arg.parts) && c.IsInMemory(arg.parts[0]) { // load it once
+			args[n] = c.spread([]machine.Reg{c.Copy(arg.parts[0])}, arg.size)
+		}
+	}
 	return vec{each(len(args[0].parts), func(i int) machine.Reg {
 		var sources [3]machine.Reg
 		for n, arg := range args {

@@ -121,16 +121,16 @@ func (c *compiler) loadNext(s *stream, at *place) vec {
 // fillTile transposes the rows whose starts have been spilled. Each round of interleaving
 // the halves of a list of rows moves one bit from a row's number to a column's.
 func (c *compiler) fillTile(tile, base, starts machine.Address) {
+	orders := each(2, func(half int) machine.Reg {
+		return c.Copy(c.Constants(4, func(lane int) uint64 { return uint64(lane%2*c.Lanes + half*c.Lanes/2 + lane/2) }))
+	})
 	for part := range c.vectors {
 		rows := each(c.Lanes, func(lane int) machine.Reg {
 			start := c.loadScalar(dtype.Uint32, starts.Plus(4*(part*c.Lanes+lane)))
 			return c.Load(4, false, c.offset(base, start, 4), 0)
 		})
 		for n := 1; n < c.Lanes; n *= 2 {
-			rows = each(c.Lanes, func(i int) machine.Reg {
-				order := c.Constants(4, func(lane int) uint64 { return uint64(lane%2*c.Lanes + i%2*c.Lanes/2 + lane/2) })
-				return c.Pick(order, rows[i/2], rows[i/2+c.Lanes/2])
-			})
+			rows = each(c.Lanes, func(i int) machine.Reg { return c.Pick(orders[i%2], rows[i/2], rows[i/2+c.Lanes/2]) })
 		}
 		for i, column := range rows {
 			c.Save(tile.Plus(4*(i*c.width+part*c.Lanes)), column)

@@ -85,6 +85,9 @@ func Compile(k *ir.Kernel, launch Launch) (_ *Program, err error) {
 		vectors = 2
 	}
 	c := compile(p, vectors)
+	if c.ragged { // more lanes would only wait for the longest row
+		c = compile(p, 1)
+	}
 	for c.Allocate() > bearable[c.vectors] && c.vectors > 1 {
 		c = compile(p, c.vectors/2)
 	}

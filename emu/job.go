@@ -78,11 +78,15 @@ func (j *Job) Run(ctx context.Context, e Executor) (*Report, error) {
 	if err := j.Validate(); err != nil {
 		return &Report{}, err
 	}
+	profile, err := j.profile(ctx, e)
+	if err != nil {
+		return &Report{}, err
+	}
 	report, err := e.Run(ctx, j)
 	if report == nil {
 		report = &Report{}
 	}
-	if err == nil {
+	if report.Profile = profile; err == nil {
 		err = report.Err()
 	}
 	return report, err

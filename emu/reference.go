@@ -42,31 +42,32 @@ type Reference struct {
 type Arithmetic = arith.Profile
 
 // Run implements [Executor].
-func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) { return r.run(ctx, job, nil) }
+func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
+	return r.run(ctx, job, sched.Config{})
+}
 
-// run runs a job. An observer takes the place of the checker.
-func (r Reference) run(ctx context.Context, job *Job, observer sched.Observer) (*Report, error) {
+// Narrate runs a job on one core, with narrators in place of the checker. It is for
+// gridemu's own packages, and may change in any release: others use package trace.
+func (r Reference) Narrate(ctx context.Context, job *Job, narrator func(*sched.Worker) sched.Narrator) (*Report, error) {
+	return r.run(ctx, job, sched.Config{Observer: func(w *sched.Worker) sched.Listener { return narrator(w) }, Narrated: true, Sequential: true})
+}
+
+// run runs a job. An observer in config takes the place of the checker.
+func (r Reference) run(ctx context.Context, job *Job, config sched.Config) (*Report, error) {
 	report := &Report{}
 	if err := job.Validate(); err != nil {
 		return report, err
 	}
 	report.Range = job.Range.WithDefaults()
 	groupSize, _ := report.Range.Local.TotalWorkItems()
-	config := sched.Config{
-		Range:          report.Range,
-		Buffers:        job.regions(),
-		Seed:           r.Seed,
-		Observer:       observer,
-		Patience:       sched.PatienceFor(job.MaxSteps, groupSize),
-		Policy:         job.policy(),
-		LocalBytes:     min(cmp.Or(job.Limits.LocalBytes, sched.MaxLocalBytes), sched.MaxLocalBytes),
-		ExcuseReturned: job.ExcuseReturned,
-	}
+	config.Range, config.Buffers, config.Seed, config.ExcuseReturned = report.Range, job.regions(), r.Seed, job.ExcuseReturned
+	config.Patience, config.Policy = sched.PatienceFor(job.MaxSteps, groupSize), job.policy()
+	config.LocalBytes = min(cmp.Or(job.Limits.LocalBytes, sched.MaxLocalBytes), sched.MaxLocalBytes)
 	run, err := r.engine(job, &config, report)
 	if err != nil {
 		return report, err
 	}
-	if !job.NoCheck && observer == nil {
+	if !job.NoCheck && config.Observer == nil {
 		run = check.Checked(run)
 	}
 	start := time.Now()
@@ -92,7 +93,7 @@ func (r Reference) engine(job *Job, config *sched.Config, report *Report) (sched
 	case k.native != nil && !needsSource && gosrc.ThisBuild().ForDebugger:
 		report.Fallback = "This program was built for a debugger.\n" + nativeCaveat
 	default:
-		program, err := k.program(r.Arithmetic)
+		program, err := k.program(r.Arithmetic, config.Narrated)
 		if err != nil && needsSource {
 			return nil, err
 		} else if err != nil {

@@ -18,6 +18,7 @@ type Report struct {
 	Elapsed  time.Duration
 	Findings []Finding // races, other errors, then warnings; each in order of first occurrence
 	Origin   Origin    // zero unless a driver ran the kernel
+	Profile  *Profile  // nil unless the launch is [Profiled]
 }
 
 // Origin is where a device's results came from.

@@ -15,6 +15,7 @@ type Settings struct {
 	Limits          Limits    // see [Within]
 	ExcuseReturned  bool      // see [ExcuseReturned]
 	NoCheck         bool      // see [NoCheck]
+	Profiled        bool      // see [Profiled]
 	MaxSteps        int       // see [MaxSteps]; 0 means the default
 	Output          io.Writer // see [Output]; nil means os.Stdout
 }

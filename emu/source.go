@@ -113,15 +113,20 @@ func (k *Kernel) Translation() (*ir.Kernel, error) {
 // source holds the translations of a kernel, each made when first wanted.
 type source struct {
 	ir       func() (*ir.Kernel, error)
-	programs *cache.Cache[Arithmetic, *interp.Program]
+	programs *cache.Cache[programKey, *interp.Program]
+}
+
+type programKey struct {
+	Arithmetic
+	narrated bool
 }
 
 func newSource(translation func() (*ir.Kernel, error)) *source {
-	return &source{sync.OnceValues(translation), cache.New[Arithmetic, *interp.Program](4, nil)}
+	return &source{sync.OnceValues(translation), cache.New[programKey, *interp.Program](4, nil)}
 }
 
-func (k *Kernel) program(a Arithmetic) (*interp.Program, error) {
-	return k.source.programs.Get(a, func() (*interp.Program, error) {
+func (k *Kernel) program(a Arithmetic, narrated bool) (*interp.Program, error) {
+	return k.source.programs.Get(programKey{a, narrated}, func() (*interp.Program, error) {
 		translated, err := k.Translation()
 		if err == nil && a != (Arithmetic{}) {
 			translated, _, err = arith.Apply(translated, a)
@@ -129,6 +134,6 @@ func (k *Kernel) program(a Arithmetic) (*interp.Program, error) {
 		if err != nil {
 			return nil, err
 		}
-		return interp.Compile(translated), nil
+		return interp.Compile(translated, narrated), nil
 	})
 }

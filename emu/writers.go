@@ -20,7 +20,8 @@ func (r Reference) LastWriters(ctx context.Context, job *Job, elements ...Elemen
 		a := job.Args[e.Arg]
 		w.addresses = append(w.addresses, uintptr(a.ptr)+uintptr(e.Index*a.layout.Size))
 	}
-	_, err := r.run(ctx, job, func(worker *sched.Worker) sched.Listener { return writerListener{writers: w, worker: worker} })
+	listen := func(worker *sched.Worker) sched.Listener { return writerListener{writers: w, worker: worker} }
+	_, err := r.run(ctx, job, sched.Config{Observer: listen})
 	return w.sites, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strconv"
 )
 
 // Limits and defaults of a launch.
@@ -106,4 +107,21 @@ func (r NDRange) Group(id [3]int) (origin [3]int, size WorkDimensions) {
 	x, y, z := id[0]*l.X, id[1]*l.Y, id[2]*l.Z
 	origin = [3]int{r.Offset[0] + x, r.Offset[1] + y, r.Offset[2] + z}
 	return origin, Create3D(min(l.X, g.X-x), min(l.Y, g.Y-y), min(l.Z, g.Z-z))
+}
+
+// Axes returns how many axes the range uses, with its offset.
+func (r NDRange) Axes() int {
+	axes := 3
+	for axes > 1 && r.Global.Axes()[axes-1] <= 1 && r.Offset[axes-1] == 0 {
+		axes--
+	}
+	return axes
+}
+
+// Format writes an id with as many axes as the range uses, as in "7" or "(0, 3)".
+func (r NDRange) Format(id [3]int) string {
+	if axes := r.Axes(); axes > 1 {
+		return "(" + join(id[:axes], ", ") + ")"
+	}
+	return strconv.Itoa(id[0])
 }

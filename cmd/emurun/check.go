@@ -66,10 +66,7 @@ func (f junitFlag) finish(out console, shown result, results ...*conformance.Res
 			return err
 		}
 	}
-	if err := out.show(shown); err != nil || !slices.ContainsFunc(results, func(r *conformance.Result) bool { return !r.OK }) {
-		return err
-	}
-	return errFailed
+	return out.conclude(shown, !slices.ContainsFunc(results, func(r *conformance.Result) bool { return !r.OK }))
 }
 
 type checkCommand struct {

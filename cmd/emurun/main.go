@@ -29,11 +29,14 @@ type commandLine struct {
 	List      listCommand      `cmd:"" help:"List the library's kernels."`
 	Devices   devicesCommand   `cmd:"" help:"List the executors and devices that are found."`
 	Run       runCommand       `cmd:"" help:"Run a kernel, and print its findings and results."`
+	Trace     traceCommand     `cmd:"" help:"Run a kernel, and show what each work-item did."`
 	Check     checkCommand     `cmd:"" help:"Compare executors with the reference, and say why they differ."`
 	Replay    replayCommand    `cmd:"" help:"Compare recorded results with the reference, with no device."`
 	Conform   conformCommand   `cmd:"" help:"Run the device suite on an executor."`
 	Translate translateCommand `cmd:"" help:"Print the code that is generated from a kernel."`
 	Bench     benchCommand     `cmd:"" help:"Print the median time of a launch with its data in place."`
+	New       newCommand       `cmd:"" help:"Start a kernel, with its test, in a new folder."`
+	Learn     learnCommand     `cmd:"" help:"Take a course of puzzles."`
 }
 
 // console is where a command prints.
@@ -62,6 +65,14 @@ func (c console) show(r result) error {
 	encoder := json.NewEncoder(c)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(r)
+}
+
+// conclude shows a result, and fails unless it is ok.
+func (c console) conclude(r result, ok bool) error {
+	if err := c.show(r); err != nil || ok {
+		return err
+	}
+	return errFailed
 }
 
 // refusal is the result of a request that could not be carried out.

@@ -29,6 +29,8 @@ type outcome struct {
 	Compared *int                  `json:"compared,omitempty"`
 	Mismatch *conformance.Mismatch `json:"mismatch,omitempty"`
 	Sweep    *sweepResult          `json:"sweep,omitempty"`
+	Profile  *emu.Profile          `json:"profile,omitempty"`
+	Trace    *traceResult          `json:"trace,omitempty"`
 
 	buffers  []*array.Array
 	tolerant bool
@@ -37,7 +39,7 @@ type outcome struct {
 // newOutcome takes the results of a launch. A bug in the kernel is an outcome,
 // and any other error is returned.
 func newOutcome(report *emu.Report, err error) (*outcome, error) {
-	if _, isBug := err.(*emu.KernelError); err != nil && !isBug { //nolint:errorlint // wrapped, it comes with another error
+	if emu.Failure(err) != nil {
 		return nil, err
 	}
 	return &outcome{
@@ -48,6 +50,7 @@ func newOutcome(report *emu.Report, err error) (*outcome, error) {
 		Local:    report.Range.Local,
 		Seconds:  report.Elapsed.Seconds(),
 		Findings: append([]emu.Finding{}, report.Findings...),
+		Profile:  report.Profile,
 	}, nil
 }
 
@@ -86,6 +89,12 @@ func (o *outcome) print(w io.Writer) {
 			fmt.Fprintf(table, "  %s\t%s\t%s\n", a.Name, a.Type(), preview(a))
 		}
 		table.Flush()
+	}
+	if o.Profile != nil {
+		fmt.Fprintf(w, "\n%v\n", o.Profile)
+	}
+	if o.Trace != nil {
+		o.Trace.print(w)
 	}
 	if o.Sweep != nil {
 		o.Sweep.print(w)

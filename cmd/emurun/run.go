@@ -14,12 +14,14 @@ import (
 type runCommand struct {
 	launchFlags
 	resultFlags
+	profileFlag
 	Seeds  uint16 `group:"Sweeps" placeholder:"N" help:"Also run N other legal schedules, and compare."`
 	Widths bool   `group:"Sweeps" help:"Also run with every width of a sub-group, and compare."`
 }
 
 func (c *runCommand) Run(ctx context.Context, out console) error {
 	return c.launchFlags.carryOut(ctx, out, c.resultFlags, func(ctx context.Context, l *launch) (*outcome, error) {
+		l.job.Profiled = c.Profile
 		variants := emu.Seeds(int(c.Seeds))
 		if c.Widths {
 			variants = append(variants, emu.Widths()...)
@@ -29,6 +31,10 @@ func (c *runCommand) Run(ctx context.Context, out console) error {
 		}
 		return sweep(ctx, l, variants)
 	})
+}
+
+type profileFlag struct {
+	Profile bool `group:"Execution" help:"Count what each line would cost a GPU: sectors, bank conflicts, divergence and more."`
 }
 
 // resultFlags say what to do with the buffers after a launch.
@@ -88,8 +94,5 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 	} else if expected != nil {
 		o.Mismatch = &conformance.Mismatch{Causes: []conformance.Cause{conformance.KernelBug}}
 	}
-	if err := out.show(o); err != nil || o.OK {
-		return err
-	}
-	return errFailed
+	return out.conclude(o, o.OK)
 }

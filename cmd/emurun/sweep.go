@@ -23,7 +23,7 @@ func sweep(ctx context.Context, l *launch, variants []emu.Variant) (*outcome, er
 		return nil, errors.New("--seeds and --widths need the executor reference or native")
 	}
 	fresh := l.job.Clone()
-	fresh.Output = io.Discard
+	fresh.Output, fresh.Profiled = io.Discard, false
 	o, err := newOutcome(l.job.Run(ctx, reference))
 	if err != nil || !o.OK {
 		return o, err

@@ -39,7 +39,7 @@ func compile(t *testing.T, file, name string, change func(*ir.Kernel)) *interp.P
 	if change != nil {
 		change(k)
 	}
-	return interp.Compile(k)
+	return interp.Compile(k, false)
 }
 
 // bind prepares to run a program on a job's arguments.

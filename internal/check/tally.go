@@ -78,7 +78,7 @@ func (j *judge) describe(in *incident) finding.Finding {
 		if e.site != nil {
 			s := j.launch.Site(e.group.number, e.item, e.site.path)
 			f.Sites = append(f.Sites, s)
-			items[i], groups[i] = "work-item "+j.launch.Format(s.Global), " of work-group "+j.launch.Format(s.Group)
+			items[i], groups[i] = "work-item "+j.launch.Range.Format(s.Global), " of work-group "+j.launch.Range.Format(s.Group)
 		}
 	}
 	if in.kind == finding.Uninitialized {

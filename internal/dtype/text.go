@@ -11,20 +11,23 @@ import (
 )
 
 // Format returns the shortest text that [Kind.Parse] reads back as x.
-func (k Kind) Format(x uint64) string {
+func (k Kind) Format(x uint64) string { return string(k.Append(nil, x)) }
+
+// Append appends what [Kind.Format] returns.
+func (k Kind) Append(text []byte, x uint64) []byte {
 	switch {
 	case k == Bool:
-		return strconv.FormatBool(x != 0)
+		return strconv.AppendBool(text, x != 0)
 	case k == Half:
-		return fp16.FromBits(uint16(x)).String()
+		return append(text, fp16.FromBits(uint16(x)).String()...)
 	case k == BFloat16:
-		return fp16.BFloat16FromBits(uint16(x)).String()
+		return append(text, fp16.BFloat16FromBits(uint16(x)).String()...)
 	case k.IsFloat():
-		return strconv.FormatFloat(k.Float(x), 'g', -1, 8*k.Size())
+		return strconv.AppendFloat(text, k.Float(x), 'g', -1, 8*k.Size())
 	case k.IsSigned():
-		return strconv.FormatInt(int64(x), 10)
+		return strconv.AppendInt(text, int64(x), 10)
 	}
-	return strconv.FormatUint(x, 10)
+	return strconv.AppendUint(text, x, 10)
 }
 
 // Parse reads a scalar. A float is rounded to the nearest; an integer is

@@ -29,7 +29,7 @@ const (
 func Translate(p *gosrc.Program, args reflect.Type) (*ir.Kernel, error) {
 	l := &lowerer{
 		Program: p,
-		kernel:  &ir.Kernel{Func: ir.Func{Name: p.Name}, Memories: []*ir.Memory{{Name: "a zero Buffer"}}},
+		kernel:  &ir.Kernel{Func: ir.Func{Name: p.Name}, Memories: []*ir.Memory{{Name: "a zero Buffer"}}, Files: p.Files()},
 		context: types.NewContext(),
 		leaves:  map[types.Type][]leaf{}, mutated: map[*ast.BlockStmt]map[*types.Var]bool{}, sites: map[siteKey]*ir.Site{},
 		funcs: map[funcKey]*function{}, tables: map[*types.Var]*value{}, tableUses: map[token.Pos]bool{},

@@ -139,7 +139,7 @@ func shuffle(op ir.CollectiveOp) intrinsic {
 		s := l.emit(&ir.Stmt{Verb: ir.Collective, Collective: op, Args: append([]*ir.Expr{mask, args[3].scalar(), args[4].scalar()}, sent...)})
 		result := l.allocate(args[2].typ, "", true)
 		for _, to := range l.scalars(result) {
-			got := newTemp(to.Kind)
+			got := &ir.Var{Kind: to.Kind, Half: to.Var.Half, Temp: true}
 			s.Vars = append(s.Vars, got)
 			l.emit(ir.Set(nil, to, got.Read()))
 		}

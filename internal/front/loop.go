@@ -11,11 +11,11 @@ import (
 
 func (l *lowerer) forLoop(s *ast.ForStmt, label string) {
 	l.statement(s.Init, "")
-	loop := &ir.Stmt{Verb: ir.Loop, Args: []*ir.Expr{ir.True}}
+	loop := &ir.Stmt{Verb: ir.Loop, Sense: ir.AsWritten, Args: []*ir.Expr{ir.True}}
 	if s.Cond != nil {
 		if loop.Body = l.nested(func() { loop.Args[0] = l.condition(s.Cond) }); len(loop.Body) > 0 {
 			leave := &ir.Stmt{Verb: ir.Break, Site: l.here(), Target: loop}
-			loop.Body = append(loop.Body, &ir.Stmt{Verb: ir.If, Site: l.here(), Args: []*ir.Expr{l.op(ir.Not, loop.Args[0])}, Body: []*ir.Stmt{leave}})
+			loop.Body = append(loop.Body, &ir.Stmt{Verb: ir.If, Sense: ir.Negated, Site: l.here(), Args: []*ir.Expr{l.op(ir.Not, loop.Args[0])}, Body: []*ir.Stmt{leave}})
 			loop.Args[0] = ir.True
 		}
 	}
@@ -61,6 +61,7 @@ func (l *lowerer) rangeLoop(s *ast.RangeStmt, label string) {
 
 	outer := l.block
 	l.count(index.scalar(), n, func(loop *ir.Stmt) {
+		loop.Sense = ir.AsWritten
 		var variables, values []value
 		for i, e := range []ast.Expr{s.Key, s.Value} {
 			if !isBlank(e) && (i == 0 && !keyIsCounter || i == 1 && elements != nil) {

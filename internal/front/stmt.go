@@ -28,7 +28,7 @@ func (l *lowerer) statement(s ast.Stmt, label string) {
 			l.statements(s.List)
 		case *ast.IfStmt:
 			l.statement(s.Init, "")
-			l.branch(l.condition(s.Cond), func() { l.statements(s.Body.List) }, func() { l.statement(s.Else, "") })
+			l.branch(ir.AsWritten, l.condition(s.Cond), func() { l.statements(s.Body.List) }, func() { l.statement(s.Else, "") })
 		case *ast.ForStmt:
 			l.forLoop(s, label)
 		case *ast.RangeStmt:
@@ -51,14 +51,14 @@ func (l *lowerer) statement(s ast.Stmt, label string) {
 }
 
 // branch emits an If, or if its condition is constant, translates only the side that runs.
-func (l *lowerer) branch(condition *ir.Expr, then, otherwise func()) {
+func (l *lowerer) branch(sense ir.Sense, condition *ir.Expr, then, otherwise func()) {
 	switch {
 	case condition.Is(1):
 		then()
 	case condition.Is(0):
 		otherwise()
 	default:
-		l.emit(&ir.Stmt{Verb: ir.If, Args: []*ir.Expr{condition}, Body: l.nested(then), Else: l.nested(otherwise)})
+		l.emit(&ir.Stmt{Verb: ir.If, Sense: sense, Args: []*ir.Expr{condition}, Body: l.nested(then), Else: l.nested(otherwise)})
 	}
 }
 

@@ -49,7 +49,7 @@ func (l *lowerer) switchStatement(s *ast.SwitchStmt, label string) {
 		choose(-1)
 		l.choose(tag, clauses, 0, choose)
 		for i, c := range clauses {
-			l.branch(l.op(ir.Eq, chosen, ir.Int(i)), func() {
+			l.branch(ir.Made, l.op(ir.Eq, chosen, ir.Int(i)), func() {
 				if l.statements(c.Body); fallsThrough(c) {
 					choose(i + 1)
 				}
@@ -84,7 +84,7 @@ func (l *lowerer) choose(tag *value, clauses []*ast.CaseClause, i int, take func
 			return l.binary(token.EQL, *tag, l.expr(e)).scalar()
 		})
 	}
-	l.branch(matches, func() { take(i) }, func() { l.choose(tag, clauses, i+1, take) })
+	l.branch(ir.AsWritten, matches, func() { take(i) }, func() { l.choose(tag, clauses, i+1, take) })
 }
 
 // typeSwitch translates the one clause that applies.

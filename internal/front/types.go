@@ -87,6 +87,7 @@ func describe(t types.Type) string { return types.TypeString(t, (*types.Package)
 type leaf struct {
 	path     string     // the fields that lead to it
 	kind     dtype.Kind // 0 if it is static
+	half     dtype.Kind // the 16-bit float that it has the bits of, if any
 	count    int
 	inArray  bool
 	ofBuffer bool
@@ -110,6 +111,8 @@ func (l *lowerer) leavesOf(t types.Type) []leaf {
 			for _, f := range l.leavesOf(field.Type()) {
 				if halfKind(t) == 0 {
 					f.path = "." + field.Name() + f.path
+				} else {
+					f.half = halfKind(t)
 				}
 				list = append(list, f)
 			}

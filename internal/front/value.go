@@ -87,7 +87,7 @@ func cellOf(v *ir.Var) cell {
 }
 
 func (f leaf) newVar(name string) *ir.Var {
-	v := &ir.Var{Name: name, Kind: f.kind}
+	v := &ir.Var{Name: name, Kind: f.kind, Half: f.half}
 	if f.inArray {
 		v.Len = max(f.count, 1)
 	}

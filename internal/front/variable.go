@@ -29,7 +29,7 @@ func (l *lowerer) allocateCell(f leaf, name string, temp bool) cell {
 		name += f.path
 	}
 	v := f.newVar(name)
-	v.Temp = temp || f.ofBuffer || l.here().Library
+	v.Func, v.Temp = l.here().Func, temp || f.ofBuffer || l.here().Library
 	if l.private += v.Len; l.private > maxPrivate && v.Len > 0 {
 		l.private -= v.Len
 		l.refuse("a work-item's arrays hold more than %s numbers: use a buffer", words.Number(maxPrivate))

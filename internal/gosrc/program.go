@@ -190,3 +190,14 @@ func (p *Program) Position(pos token.Pos) (_ finding.Position, column int, isLib
 	}
 	return result, at.Column, isLibrary
 }
+
+// Files returns the text of the user's source, by path.
+func (p *Program) Files() map[string][]byte {
+	texts := map[string][]byte{}
+	for _, s := range p.sources {
+		if !s.library {
+			texts[s.path] = s.text
+		}
+	}
+	return texts
+}

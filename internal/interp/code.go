@@ -48,11 +48,12 @@ type instr struct {
 
 // note has what an instruction needs only rarely, or is too slow to care.
 type note struct {
-	site   *ir.Site
-	expr   *ir.Expr
-	stmt   *ir.Stmt
-	access sched.Access
-	regs   []reg // the statement's Args and then its Vars
+	site      *ir.Site
+	expr      *ir.Expr
+	stmt      *ir.Stmt
+	access    sched.Access
+	iteration reg   // holds a hash of the iterations of the enclosing loops
+	regs      []reg // the statement's Args and then its Vars
 }
 
 // input is a plain argument's scalar, and the register or the entry of the tables that it goes in.
@@ -158,6 +159,7 @@ const (
 	opSend    // starts the note's collective, at a place that is hashed with a
 	opReceive
 	opOther // the note's statement
+	opTell  // the narrator of the note's statement, with the value a and the index b
 	opReturn
 )
 

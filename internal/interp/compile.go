@@ -8,11 +8,11 @@ import (
 	"github.com/gridemu/gridemu/internal/ir"
 )
 
-// Compile returns the program for a kernel.
-func Compile(k *ir.Kernel) *Program {
+// Compile returns the program for a kernel. Only a narrated one can be run for a narrator.
+func Compile(k *ir.Kernel, narrated bool) *Program {
 	k = ir.Inline(k, func(f *ir.Func) bool { return f.Compiled() != nil })
 	c := &compiler{
-		Program: &Program{kernel: k, uses: k.Uses(), prints: k.Does(ir.Print)}, site: k.Site, hashes: rand.NewPCG(1, 1),
+		Program: &Program{kernel: k, uses: k.Uses(), prints: k.Does(ir.Print)}, narrated: narrated, site: k.Site, hashes: rand.NewPCG(1, 1),
 		vars: map[*ir.Var]reg{}, constant: map[uint64]reg{}, breaks: map[*ir.Stmt]*label{}, continues: map[*ir.Stmt]*label{},
 	}
 	c.allocate(1) // resumeAt
@@ -26,6 +26,7 @@ func Compile(k *ir.Kernel) *Program {
 
 type compiler struct {
 	*Program
+	narrated bool
 	site     *ir.Site
 	vars     map[*ir.Var]reg // for an array that is only read, its place in the tables
 	constant map[uint64]reg
@@ -39,7 +40,7 @@ type compiler struct {
 
 // emit appends an instruction, and returns its note.
 func (c *compiler) emit(in instr) *note {
-	c.code, c.notes = append(c.code, in), append(c.notes, note{site: c.site})
+	c.code, c.notes = append(c.code, in), append(c.notes, note{site: c.site, iteration: c.place})
 	return &c.notes[len(c.notes)-1]
 }
 
@@ -120,7 +121,7 @@ func (c *compiler) block(body []*ir.Stmt) {
 func (c *compiler) statement(s *ir.Stmt) {
 	switch s.Verb {
 	case ir.Assign:
-		c.assign(s.Vars[0], s.Args)
+		c.assign(s)
 	case ir.Store:
 		c.store(s.Args[0], s.Args[1])
 	case ir.If:
@@ -142,14 +143,19 @@ func (c *compiler) statement(s *ir.Stmt) {
 		c.emit(instr{op: opLocal, m: c.value(s.Args[0]), a: c.value(s.Args[1])})
 	case ir.Barrier:
 		c.waits = true
+		c.tell(s, 0, 0)
 		c.emit(instr{op: opBarrier, a: c.place})
 	case ir.Atomic:
 		c.atomic(s)
 	case ir.Collective:
 		c.waits = true
 		c.withOperands(instr{op: opSend, a: c.place}, s)
-		if sent := c.notes[len(c.notes)-1]; len(s.Vars) > 0 {
+		sent := c.notes[len(c.notes)-1]
+		if len(s.Vars) > 0 {
 			*c.emit(instr{op: opReceive}) = sent
+		}
+		if c.narrated {
+			*c.emit(instr{op: opTell}) = sent
 		}
 	default:
 		c.withOperands(instr{op: opOther}, s)
@@ -169,16 +175,22 @@ func (c *compiler) withOperands(in instr, s *ir.Stmt) {
 	n.stmt, n.regs = s, regs
 }
 
-func (c *compiler) assign(v *ir.Var, args []*ir.Expr) {
-	switch index := args[0]; {
+func (c *compiler) assign(s *ir.Stmt) {
+	v, value := s.Vars[0], s.Args[len(s.Args)-1]
+	in := instr{op: opPut, a: c.number(0), d: c.variable(v)}
+	switch index := s.Args[0]; {
 	case v.Len == 0:
-		c.into(c.variable(v), args[0])
-	case index.Op == ir.Const:
-		c.into(c.variable(v)+reg(index.Bits*regSize), args[1])
-	case v.Kind == dtype.Float32:
-		c.emit(instr{op: opPutF32, a: c.value(index), d: c.value(args[1]), b: c.variable(v)})
+		c.into(in.d, value)
+	case index.Op == ir.Const && !c.tells(s):
+		c.into(in.d+reg(index.Bits*regSize), value)
 	default:
-		c.emit(instr{op: opPut, a: c.value(index), d: c.value(args[1]), b: c.variable(v)})
+		if in.a, in.b, in.d = c.value(index), in.d, c.value(value); v.Kind == dtype.Float32 {
+			in.op = opPutF32
+		}
+		c.emit(in)
+	}
+	if c.tells(s) {
+		c.tell(s, in.d, in.a)
 	}
 }
 
@@ -191,12 +203,12 @@ func (c *compiler) destination(jump *ir.Stmt) *label {
 
 func (c *compiler) conditional(s *ir.Stmt) {
 	if len(s.Body) == 1 && s.Body[0].Target != nil {
-		c.branch(s.Args[0], true, c.destination(s.Body[0]))
+		c.decide(s, true, c.destination(s.Body[0]))
 		c.block(s.Else)
 		return
 	}
 	var otherwise, end label
-	c.branch(s.Args[0], false, &otherwise)
+	c.decide(s, false, &otherwise)
 	if c.block(s.Body); len(s.Else) > 0 && !ir.Ends(s.Body) {
 		c.jump(instr{op: opJump}, &end)
 	}
@@ -206,14 +218,14 @@ func (c *compiler) conditional(s *ir.Stmt) {
 }
 
 func (c *compiler) loop(s *ir.Stmt) {
-	outer, counted := c.place, needsIteration(s)
+	outer, counted := c.place, c.narrated || needsIteration(s)
 	if counted {
 		c.place = c.allocate(1)
 		c.emit(instr{op: opMulAdd, d: c.place, a: outer, b: c.number(c.hashes.Uint64() | 1), c: c.number(c.hashes.Uint64())})
 	}
 	var top label
 	c.breaks[s], c.continues[s] = new(label), new(label)
-	c.branch(s.Args[0], false, c.breaks[s])
+	c.decide(s, false, c.breaks[s])
 	c.bind(&top)
 	c.block(s.Body)
 	c.bind(c.continues[s])
@@ -223,7 +235,7 @@ func (c *compiler) loop(s *ir.Stmt) {
 	c.block(s.Next)
 	c.site, c.inUse = s.Site, 0
 	next := len(c.code)
-	c.branch(s.Args[0], true, &top)
+	c.decide(s, true, &top)
 	if n := len(c.code) - 1; n == next && len(s.Next) == 1 && s.Next[0].Verb == ir.Assign {
 		// Fuse i += m with i < b. Nothing jumps between them.
 		if add, test := c.code[n-1], c.code[n]; add.op == opAdd && test.op == opIfLt && add.d == add.a && add.d == test.a && s.Next[0].Args[0].Op == ir.Add {

@@ -52,7 +52,8 @@ type machine struct {
 	first    frame // the first work-item's
 	stride   int   // from one frame to the next; 0 if no work-item waits
 	at       *instr
-	operands []uint64 // of a statement that is done slowly
+	operands []uint64       // of a statement that is done slowly
+	numbers  []dtype.Number // of one that is told
 
 	fuel, firstFuel int         // loop iterations until the next refuel: now, and just after one
 	spent           int         // loop iterations in this turn, as of the last refuel

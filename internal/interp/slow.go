@@ -58,6 +58,8 @@ func (m *machine) slowly(f frame, in *instr) {
 				*f.u64(r) = e.Got[i]
 			}
 		}
+	case opTell:
+		m.tell(n, f, in)
 	case opOther:
 		m.other(n, f)
 	default:
@@ -159,7 +161,9 @@ func (m *machine) other(n *note, f frame) {
 			w.BadSlice(m.arrays[args[0]].view, start, length, i, count)
 		}
 	case ir.Print:
-		if w.AwaitTurn() {
+		if w.Narrator != nil {
+			w.Narrator.Print(n.stmt.Message.Format(args))
+		} else if w.AwaitTurn() {
 			_, _ = io.WriteString(m.output, n.stmt.Message.Format(args))
 		}
 	case ir.Panic:

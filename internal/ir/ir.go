@@ -23,6 +23,8 @@ type Kernel struct {
 	// Memories begins with an empty one, which a zero buffer refers to, and then
 	// has the buffers among Params, in order. Local arrays follow.
 	Memories []*Memory
+	// Files has the text of the user's source, by path.
+	Files map[string][]byte
 }
 
 // Func is a kernel's own code, or a function of scalars that it calls. Such a
@@ -77,9 +79,11 @@ const (
 // Var is a scalar, or an array of them.
 type Var struct {
 	Name    string // as in the source, such as "p.X"; need not be unique
+	Func    string // the function that declares it
 	Kind    dtype.Kind
-	Len     int  // 0 for a scalar
-	Temp    bool // the user declared no such variable, so it may be optimised away
+	Half    dtype.Kind // the 16-bit float that it has the bits of, if any
+	Len     int        // 0 for a scalar
+	Temp    bool       // the user declared no such variable, so it may be optimised away
 	Storage Storage
 	Param   int
 	Data    []uint64
@@ -155,4 +159,15 @@ type Stmt struct {
 	Atomic           AtomicOp
 	Collective       CollectiveOp
 	Message          *Message
+	Sense            Sense // of the condition of an If or a Loop
 }
+
+// Sense is how a condition stands to one in the source.
+type Sense int8
+
+// The senses.
+const (
+	Negated Sense = iota - 1
+	Made          // the source has no such condition
+	AsWritten
+)

@@ -109,7 +109,7 @@ func (s *simplifier) statement(st *Stmt) ([]*Stmt, bool) {
 		}
 		st.Body, st.Else = s.block(st.Body), s.block(st.Else)
 		if len(st.Body) == 0 && len(st.Else) > 0 {
-			st.Args[0], st.Body, st.Else = New(Not, nil, st.Args[0]), st.Else, nil
+			st.Args[0], st.Sense, st.Body, st.Else = New(Not, nil, st.Args[0]), -st.Sense, st.Else, nil
 		}
 		return nil, len(st.Body) == 0 && st.Args[0].IsPure()
 	case Loop:

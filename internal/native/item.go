@@ -17,6 +17,15 @@ func Fence(it *sched.Item) {
 	it.Worker.Fence()
 }
 
+// Barrier waits for the work-group.
+func Barrier(it *sched.Item) {
+	if it.Worker.Narrator != nil {
+		threadOf(it).enter()
+		it.Worker.Narrator.Arrive()
+	}
+	Wait(it, (*sched.Worker).Barrier)
+}
+
 // Vote makes a collective that passes no value, and returns its result.
 func Vote(it *sched.Item, op ir.CollectiveOp, mask uint64, p bool) uint64 {
 	e := it.Worker.Exchange(it)
@@ -24,19 +33,29 @@ func Vote(it *sched.Item, op ir.CollectiveOp, mask uint64, p bool) uint64 {
 		e.Operand = 1
 	}
 	Wait(it, (*sched.Worker).Collective)
+	if n := it.Worker.Narrator; n != nil && op == ir.SubGroupBarrier {
+		n.Collective(op, nil, nil)
+	} else if n != nil {
+		kind := map[bool]dtype.Kind{true: dtype.Uint64, false: dtype.Bool}[op == ir.Ballot]
+		n.Collective(op, []dtype.Number{{Kind: dtype.Bool, Bits: uint64(e.Operand)}}, []dtype.Number{{Kind: kind, Bits: e.Votes}})
+	}
 	return e.Votes
 }
 
 // Shuffle makes a collective that passes v between lanes.
 func Shuffle[T any](it *sched.Item, op ir.CollectiveOp, mask uint64, v T, operand, width int) T {
 	t := threadOf(it)
-	words := (t.layout(reflect.TypeFor[T]()).Size + 7) / 8
+	layout := t.layout(reflect.TypeFor[T]())
+	words := (layout.Size + 7) / 8
 	e := t.w.Exchange(it)
 	e.Op, e.Mask, e.Width, e.Operand, e.Sent = op, mask, width, operand, slices.Grow(e.Sent[:0], words)[:words]
 	*(*T)(unsafe.Pointer(&e.Sent[0])) = v
 	Wait(it, (*sched.Worker).Collective)
 	if len(e.Got) != words {
 		panic("lanes shuffle values of different types")
+	}
+	if n := t.w.Narrator; n != nil {
+		n.Collective(op, layout.AppendNumbers(nil, unsafe.Pointer(&e.Sent[0])), layout.AppendNumbers(nil, unsafe.Pointer(&e.Got[0])))
 	}
 	return *(*T)(unsafe.Pointer(&e.Got[0]))
 }

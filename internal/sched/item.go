@@ -1,8 +1,6 @@
 package sched
 
 import (
-	"fmt"
-	"strconv"
 	"sync"
 	"unsafe"
 )
@@ -55,19 +53,10 @@ func (it *Item) waiting() bool { return it.State != Running && it.State != Faile
 // String names the work-item, by its global id, and its work-group.
 func (it *Item) String() string { return it.name() + " of " + it.Worker.groupName() }
 
-func (it *Item) name() string { return "work-item " + it.Worker.Launch.Format(it.globalID()) }
+func (it *Item) name() string { return "work-item " + it.Worker.Launch.Range.Format(it.globalID()) }
 
-func (w *Worker) groupName() string { return "work-group " + w.Launch.Format([3]int(w.GroupID[:])) }
-
-// Format writes an id with as many axes as the launch uses.
-func (l *Launch) Format(id [3]int) string {
-	switch r := &l.Range; {
-	case r.Global.Z > 1 || r.Offset[2] > 0:
-		return fmt.Sprintf("(%d, %d, %d)", id[0], id[1], id[2])
-	case r.Global.Y > 1 || r.Offset[1] > 0:
-		return fmt.Sprintf("(%d, %d)", id[0], id[1])
-	}
-	return strconv.Itoa(id[0])
+func (w *Worker) groupName() string {
+	return "work-group " + w.Launch.Range.Format([3]int(w.GroupID[:]))
 }
 
 // Item returns the work-item of the current work-group that has a linear id.

@@ -39,6 +39,7 @@ type Config struct {
 	Range          grid.NDRange     // valid, and with its defaults filled in
 	Buffers        []*memory.Region // the buffer arguments
 	Observer       Observer         // may be nil
+	Narrated       bool             // its listeners are Narrators
 	Seed           uint64           // 0 for the reference's own schedule
 	Sequential     bool             // work-groups do not overlap in time, as with any seed
 	Patience       Patience

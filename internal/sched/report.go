@@ -17,6 +17,9 @@ func (w *Worker) Report(f finding.Finding) {
 	if !l.Policy.Admit(&f) || !w.AwaitTurn() {
 		return
 	}
+	if w.Narrator != nil {
+		w.Narrator.Found(&f)
+	}
 	w.reportWarnings()
 	if l.findings.Add(f); l.findings.Errors >= finding.MaxErrors {
 		w.StopLaunch()
@@ -46,6 +49,9 @@ func (w *Worker) Warn(kind finding.Kind, describe func() string) {
 		}
 	}
 	w.warnings = append(w.warnings, warning{place, finding.Finding{Kind: kind, Count: 1, Sites: []finding.Site{w.site(w.Current)}, Message: describe()}})
+	if w.Narrator != nil {
+		w.Narrator.Found(&w.warnings[len(w.warnings)-1].Finding)
+	}
 }
 
 func (w *Worker) reportWarnings() {

@@ -13,9 +13,10 @@ import (
 // A worker is a state machine with no stack of its own, so an engine may call
 // it from any goroutine, though from only one at a time.
 type Worker struct {
-	Launch  *Launch
-	Engine  Engine
-	Buffers []*View // one for each of Config.Buffers
+	Launch   *Launch
+	Engine   Engine
+	Buffers  []*View  // one for each of Config.Buffers
+	Narrator Narrator // nil unless the launch is narrated
 
 	// Current is the work-item that Next last returned.
 	Current *Item
@@ -86,6 +87,9 @@ func newWorker(l *Launch, id int) *Worker {
 	w.hire(volume(largest))
 	if l.Observer != nil {
 		w.listener = l.Observer(w)
+	}
+	if l.Narrated {
+		w.Narrator = w.listener.(Narrator)
 	}
 	for i, region := range l.Buffers {
 		w.Buffers[i] = w.newView(region)

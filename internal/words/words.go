@@ -4,6 +4,8 @@ package words
 import (
 	"fmt"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Number returns n with its digits in threes, as in "2,032".
@@ -34,6 +36,25 @@ func List[T ~string](list []T, conjunction string) string {
 		return strings.Join(words, "")
 	}
 	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}
+
+// Nearest returns the name that a misspelt one is likely to mean, if there is one.
+func Nearest[T ~string](misspelt T, names []T) (nearest T, ok bool) {
+	least := 1 + max(1, min(len(misspelt), 12)/3)
+	for _, name := range names {
+		if d := levenshtein.ComputeDistance(Fold(string(misspelt)), Fold(string(name))); d < least && d < len(misspelt) {
+			nearest, least, ok = name, d, true
+		}
+	}
+	return nearest, ok
+}
+
+// Choose asks whether the nearest name was meant, or else lists them all.
+func Choose[T ~string](misspelt T, names []T) string {
+	if nearest, ok := Nearest(misspelt, names); ok {
+		return fmt.Sprintf("did you mean %s?", nearest)
+	}
+	return "choose " + List(names, "or")
 }
 
 // Fold returns the form in which names are compared: without letter case and underscores.

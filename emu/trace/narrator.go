@@ -1,0 +1,178 @@
+package trace
+
+import (
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/finding"
+	"github.com/gridemu/gridemu/internal/ir"
+	"github.com/gridemu/gridemu/internal/memory"
+	"github.com/gridemu/gridemu/internal/sched"
+)
+
+// narrator listens to one worker.
+type narrator struct {
+	sched.Deaf
+	*recorder
+	w      *sched.Worker
+	group  [3]int
+	phase  int
+	wanted bool // the work-group is
+}
+
+// hears reports whether the run goes on, and if so flushes. Workers that are stopping do not take turns.
+func (n *narrator) hears() bool {
+	if n.w.Launch.Stopping.Load() {
+		return false
+	}
+	if n.flush(); n.err != nil {
+		n.w.Launch.Stop()
+	}
+	return n.err == nil
+}
+
+func (n *narrator) global() [3]int {
+	origin, local := &n.w.Origin, &n.w.Current.Local
+	return [3]int{origin[0] + local[0], origin[1] + local[1], origin[2] + local[2]}
+}
+
+func (n *narrator) place() *Place {
+	code := n.w.Engine.Place()
+	at := n.byCode[code]
+	if at == nil {
+		at = n.placeOf(n.w.Engine.Where(n.w.Current)[0])
+		n.byCode[code] = at
+	}
+	return at
+}
+
+// begin returns an event of the running work-item, or nil if it is not wanted.
+func (n *narrator) begin(k Kind) *Event {
+	f := &n.filter
+	if !n.hears() || !n.wanted || !f.allowsKind(k) || k > Atomic && f.isOfMemory() {
+		return nil
+	}
+	global := n.global()
+	if !inBoxes(f.Items, global) {
+		return nil
+	}
+	at := n.place()
+	if !inSpans(f.Lines, at.Line) {
+		return nil
+	} else if n.limit >= 0 && n.Events >= n.limit {
+		n.Cut = true
+		n.w.Launch.Stop()
+		return nil
+	}
+	e := n.blank(k, at)
+	e.Global, e.Local, e.Group, e.Phase = global, [3]int(n.w.Current.Local[:]), n.group, n.phase
+	return e
+}
+
+func (n *narrator) BeginGroup() {
+	n.group, n.phase = [3]int(n.w.GroupID[:]), 0
+	if n.wanted = inBoxes(n.filter.Groups, n.group); n.w.Group > n.lastGroup && n.w.Launch.Seed == 0 {
+		n.w.Launch.Stop()
+	}
+}
+
+func (n *narrator) EndGroup() {
+	if n.hears() {
+		n.announce(n.phase, func(a *awaited) bool { return a.Sites[0].Group == n.group })
+		n.sink.endGroup(n.group)
+	}
+}
+
+func (n *narrator) Barrier() { n.phase++ }
+
+func (n *narrator) Arrive() {
+	if n.begin(Barrier) != nil {
+		n.send()
+	}
+}
+
+func (n *narrator) Collective(op ir.CollectiveOp, sent, got []dtype.Number) {
+	if e := n.begin(Collective); e != nil {
+		e.Op, e.Operand, e.Value = op.String(), append(e.Operand, sent...), append(e.Value, got...)
+		n.send()
+	}
+}
+
+func (n *narrator) Assign(v *ir.Var, index int, value dtype.Number) {
+	if e := n.begin(Assign); e != nil {
+		if e.Name, e.function, e.Index, e.Value = v.Name, v.Func, index, append(e.Value, value); v.Len == 0 {
+			e.Index = -1
+		}
+		n.send()
+	}
+}
+
+func (n *narrator) Branch(holds bool) {
+	if e := n.begin(Branch); e != nil {
+		if e.Value = append(e.Value, Number{Kind: dtype.Bool}); holds {
+			e.Value[0].Bits = 1
+		}
+		n.send()
+	}
+}
+
+func (n *narrator) Print(text string) {
+	if e := n.begin(Print); e != nil {
+		e.Output = text
+		n.send()
+	}
+}
+
+func (n *narrator) Found(f *finding.Finding) {
+	if n.hears() {
+		n.announce(n.phase, func(a *awaited) bool {
+			return a.Kind == f.Kind && a.Sites[0].Global == f.Sites[0].Global && a.Sites[0].Position == f.Sites[0].Position
+		})
+	}
+}
+
+func (n *narrator) Watch(r *memory.Region) sched.Watcher {
+	return &watcher{n, r, n.filter.allowsBuffer(r.Name)}
+}
+
+// watcher hears of every access, wanted or not, since the value of the one before must be read first.
+type watcher struct {
+	*narrator
+	region  *memory.Region
+	allowed bool
+}
+
+func (w *watcher) access(k Kind, index int) (e *Event) {
+	if w.allowed && inSpans(w.filter.Elements, index) {
+		e = w.begin(k)
+	}
+	if e != nil {
+		e.Name, e.IsLocal, e.Index, e.length = w.region.Name, w.region.Local, index, w.region.Len
+	} else if !w.hears() {
+		return nil
+	}
+	for _, a := range w.awaited {
+		if a.Index == index && a.Buffer == w.region.Name {
+			w.sight(a, k != Load, e != nil)
+		}
+	}
+	return e
+}
+
+func (w *watcher) Access(a sched.Access, index int) {
+	if a == sched.Write {
+		if w.access(Store, index) != nil {
+			w.writing = w.region
+		}
+	} else if e := w.access(Load, index); e != nil {
+		e.Value = w.region.Elem.AppendNumbers(e.Value, w.region.Element(index))
+		w.send()
+	}
+}
+
+func (w *watcher) Atomic(a sched.AtomicAccess) {
+	if e := w.access(Atomic, a.Index); e != nil {
+		e.Op, e.Old, w.writing = a.Op.String(), w.region.Elem.AppendNumbers(e.Old, w.region.Element(a.Index)), w.region
+		if kind := e.Old[0].Kind; a.Op != ir.AtomicLoad {
+			e.Operand = append(e.Operand, Number{Kind: kind, Bits: kind.Canonical(a.Operand)})
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package trace
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/finding"
+	"github.com/gridemu/gridemu/internal/memory"
+	"github.com/gridemu/gridemu/internal/sched"
+)
+
+// recorder turns what narrators hear into events. Workers take turns, so they share it.
+type recorder struct {
+	*tracing
+	sink      sink
+	limit     int
+	lastGroup int
+	err       error
+
+	event   Event
+	writing *memory.Region // if event waits for the value that is about to be written there
+	awaited []*awaited
+	due     []*awaited
+
+	byCode map[uint64]*Place
+	byLine map[finding.Position]*Place
+	paths  map[string]string // by base name
+}
+
+// record runs a job, and passes its events to a sink.
+func (t *tracing) record(ctx context.Context, job *emu.Job, limit int, to sink) error {
+	r := &recorder{
+		tracing: t, sink: to, limit: limit, lastGroup: t.filter.lastGroup(t.Range),
+		byCode: map[uint64]*Place{}, byLine: map[finding.Position]*Place{}, paths: map[string]string{},
+	}
+	t.Events, t.Cut = 0, false
+	for i := range t.Findings {
+		if f := &t.Findings[i]; t.filter.allowsFinding(f) {
+			r.awaited = append(r.awaited, &awaited{Finding: f})
+		}
+	}
+	_, err := t.reference.Narrate(ctx, job, func(w *sched.Worker) sched.Narrator { return &narrator{recorder: r, w: w} })
+	if err = emu.Failure(err); err != nil {
+		return err
+	}
+	r.flush()
+	r.announce(0, func(*awaited) bool { return true })
+	if errors.Is(r.err, errEnough) {
+		return nil
+	}
+	return r.err
+}
+
+// send passes on the event.
+func (r *recorder) send() {
+	if r.err == nil {
+		r.err = r.sink.take(&r.event)
+		r.Events++
+	}
+}
+
+// flush passes on what waited for the last access to be made.
+func (r *recorder) flush() {
+	if region := r.writing; region != nil {
+		r.event.Value, r.writing = region.Elem.AppendNumbers(r.event.Value, region.Element(r.event.Index)), nil
+		r.send()
+	}
+	for _, a := range r.due {
+		r.sendFinding(a)
+	}
+	r.due = nil
+}
+
+// blank makes the event one of a kind, with nothing else but its work-item.
+func (r *recorder) blank(k Kind, at *Place) *Event {
+	e := &r.event
+	e.Kind, e.Place, e.Name, e.IsLocal, e.Index, e.Op, e.Output, e.Finding = k, at, "", false, 0, "", "", nil
+	e.Value, e.Operand, e.Old = e.Value[:0], e.Operand[:0], e.Old[:0]
+	return e
+}
+
+func (r *recorder) placeOf(at finding.Position) *Place {
+	if r.byLine[at] == nil {
+		name := filepath.Base(at.File)
+		if other, ok := r.paths[name]; ok && other != at.File {
+			name = at.File
+		}
+		r.paths[name] = at.File
+		r.byLine[at] = &Place{File: name, Line: at.Line, Source: at.Text, path: at.File, id: len(r.byLine)}
+	}
+	return r.byLine[at]
+}

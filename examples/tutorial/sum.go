@@ -1,0 +1,25 @@
+// Package tutorial has the kernel of docs/tutorial.md, which has a bug.
+package tutorial
+
+import "github.com/gridemu/gridemu/emu"
+
+// SumArgs are the arguments of [Sum].
+type SumArgs struct {
+	In, Partial emu.Buffer[int32]
+}
+
+// Sum should leave the sum of each work-group's part of In.
+func Sum(it *emu.Item, a SumArgs) {
+	l, n := it.LocalID(0), it.LocalSize(0)
+	s := emu.Local[int32](it, "s", n)
+	s.Set(l, a.In.At(it.GlobalID(0)))
+	it.Barrier()
+	for d := n / 2; d > 0; d /= 2 {
+		if l < d {
+			s.Set(l, s.At(l)+s.At(l+d))
+		}
+	}
+	if l == 0 {
+		a.Partial.Set(it.GroupID(0), s.At(0))
+	}
+}

@@ -1,0 +1,64 @@
+// Package profile counts what a launch would cost a GPU, line by line.
+//
+// The reference runs work-items one after another, where a GPU runs a sub-group's
+// lanes together. So what lanes do at the same place, in the same iteration of each
+// loop, is put back together as one request.
+package profile
+
+import "github.com/gridemu/gridemu/internal/finding"
+
+// Profile is the counts of a launch.
+type Profile struct {
+	Total Counts `json:"total"`
+	Lines []Line `json:"lines"` // in order of file and line
+}
+
+// Line is the counts of a line of source.
+type Line struct {
+	finding.Position
+	Counts
+	Advice []string `json:"advice,omitempty"`
+}
+
+// Counts are what work-items did.
+type Counts struct {
+	GlobalReads   Traffic `json:"global_reads,omitzero"`
+	GlobalWrites  Traffic `json:"global_writes,omitzero"`
+	GlobalAtomics Traffic `json:"global_atomics,omitzero"`
+	LocalReads    Traffic `json:"local_reads,omitzero"`
+	LocalWrites   Traffic `json:"local_writes,omitzero"`
+	LocalAtomics  Traffic `json:"local_atomics,omitzero"`
+
+	Branches    int `json:"branches,omitempty"`    // conditions that sub-groups tested
+	Divergent   int `json:"divergent,omitempty"`   // those on which their lanes disagreed
+	Barriers    int `json:"barriers,omitempty"`    // that work-groups passed
+	Collectives int `json:"collectives,omitempty"` // that sub-groups made
+}
+
+// Traffic is one kind of access.
+type Traffic struct {
+	Accesses int `json:"accesses"`          // by work-items
+	Requests int `json:"requests"`          // by sub-groups
+	Sectors  int `json:"sectors,omitempty"` // of 32 bytes, that global requests touched
+	Needed   int `json:"needed,omitempty"`  // the sectors that their elements would fill
+	// Conflicts are the extra passes that requests took: local ones for words in
+	// one bank, and atomic ones for lanes at one element.
+	Conflicts int `json:"conflicts,omitempty"`
+}
+
+func (t Traffic) plus(u Traffic) Traffic {
+	return Traffic{t.Accesses + u.Accesses, t.Requests + u.Requests, t.Sectors + u.Sectors, t.Needed + u.Needed, t.Conflicts + u.Conflicts}
+}
+
+// traffic returns the fields for global and then local memory, each in the order of [sched.Access].
+func (c *Counts) traffic() [6]*Traffic {
+	return [...]*Traffic{&c.GlobalReads, &c.GlobalWrites, &c.GlobalAtomics, &c.LocalReads, &c.LocalWrites, &c.LocalAtomics}
+}
+
+func (c *Counts) add(other *Counts) {
+	for i, t := range c.traffic() {
+		*t = t.plus(*other.traffic()[i])
+	}
+	c.Branches, c.Divergent = c.Branches+other.Branches, c.Divergent+other.Divergent
+	c.Barriers, c.Collectives = c.Barriers+other.Barriers, c.Collectives+other.Collectives
+}

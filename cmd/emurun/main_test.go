@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/gotooltest"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/gridemu/gridemu/emu/simd"
@@ -23,13 +24,15 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"emurun": mai
 
 // TestScripts runs testdata/*.txtar, in which "exits N COMMAND..." checks an exit status.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+	params := testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("POCL_CACHE_DIR", filepath.Join(env.WorkDir, "cache"))
+			modules, err := exec.CommandContext(t.Context(), "go", "env", "GOMODCACHE").Output()
+			env.Setenv("GOMODCACHE", strings.TrimSpace(string(modules)))
 			env.Setenv("RUNS", recordings)
 			env.Setenv("ROOT", filepath.Join(recordings, "../../.."))
-			return nil
+			return err
 		},
 		Condition: func(string) (bool, error) { // there is only [opencl]
 			e, err := executors.Open("opencl:pocl")
@@ -47,7 +50,11 @@ func TestScripts(t *testing.T) {
 				}
 			},
 		},
-	})
+	}
+	if err := gotooltest.Setup(&params); err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, params)
 }
 
 func exitStatus(err error) int {

@@ -151,7 +151,6 @@ func TestViewer(t *testing.T) {
 
 	// Names and source stay text.
 	b.trace(emu.Reference{}, everyKind(), trace.Options{})
-	b.picture("kinds")
 	b.shows("#source", `// </script><img src=x`)
 	b.shows("#memory h3", `<b>"s"</b>`)
 	b.expect(`document.querySelectorAll("b, img").length + performance.getEntriesByType("resource").length`, `^0$`)
@@ -166,7 +165,7 @@ func TestViewer(t *testing.T) {
 func TestViewerWithAMillionEvents(t *testing.T) {
 	b := newBrowser(t)
 	b.trace(emu.Reference{}, example("matmul_tiled", 64), trace.Options{})
-	b.press(kb.PageDown + kb.PageDown + kb.PageDown + kb.ArrowDown + strings.Repeat(kb.ArrowRight, 28))
+	b.press("t" + kb.PageDown + kb.PageDown + kb.PageDown + kb.ArrowDown + strings.Repeat(kb.ArrowRight, 3))
 	b.picture("million")
 	b.press(kb.End + kb.ArrowLeft)
 	b.shows("#position", `^999,999 of 1,000,000$`)

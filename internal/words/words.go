@@ -40,9 +40,9 @@ func List[T ~string](list []T, conjunction string) string {
 
 // Nearest returns the name that a misspelt one is likely to mean, if there is one.
 func Nearest[T ~string](misspelt T, names []T) (nearest T, ok bool) {
-	least := 1 + max(1, min(len(misspelt), 12)/3)
+	least := 1 + min(len(misspelt)/2, max(2, len(misspelt)/4))
 	for _, name := range names {
-		if d := levenshtein.ComputeDistance(Fold(string(misspelt)), Fold(string(name))); d < least && d < len(misspelt) {
+		if d := levenshtein.ComputeDistance(Fold(string(misspelt)), Fold(string(name))); d < least {
 			nearest, least, ok = name, d, true
 		}
 	}

@@ -64,7 +64,8 @@ class Pen {
   constructor(context) { this.context = context; }
 
   fill(colour, x, y, width, height, alpha = 1) {
-    Object.assign(this.context, {fillStyle: colours[colour], globalAlpha: alpha}).fillRect(x, y, width, height);
+    const [left, top, right, bottom] = [x, y, x + width, y + height].map(Math.round);
+    Object.assign(this.context, {fillStyle: colours[colour], globalAlpha: alpha}).fillRect(left, top, right - left, bottom - top);
   }
 
   frame(colour, x, y, width, height) {

@@ -27,7 +27,7 @@ class Grid {
     const {columns, length} = this.target, {element} = this.board;
     this.rows = [...new Set(this.indices.map(i => Math.floor(i / columns)))].sort((a, b) => a - b);
     this.margin = 10 + 6.2 * String(length).length;
-    this.cellWidth = clamp(Math.floor((element.clientWidth - this.margin - 16) / columns), 40, 80);
+    this.cellWidth = clamp(Math.floor((element.clientWidth - this.margin - 14) / columns), 40, 80);
     const width = this.margin + columns * this.cellWidth;
     this.board.resize(width, this.rows.length * Grid.HEIGHT);
     element.style.height = `${Math.min(this.rows.length, Grid.MOST_ROWS) * Grid.HEIGHT + (width > element.clientWidth ? 16 : 0)}px`;
@@ -69,12 +69,14 @@ class Grid {
     const {trace, view} = this, width = this.cellWidth - 2, height = Grid.HEIGHT - 2;
     pen.fill("page", x + 1, y + 1, width, height);
     if (!history) return;
-    const {read, written, value} = this.stateOf(history), accesses = [read, written].filter(e => e !== undefined);
+    const {read, written, value} = this.stateOf(history), label = e => "rwa"[trace.kind(e)] + trace.item(e).name.replace(/[() ]/g, "");
+    const isRecent = e => trace.item(e).group === view.group && trace.phase(e) === trace.phase(view.now);
+    let accesses = [read, written].filter(e => e !== undefined);
+    if (!accesses.every(isRecent) && 5.2 * accesses.map(label).join(" ").length > width) accesses = [Math.max(...accesses)];
     accesses.forEach((e, i) => {
-      const isRecent = trace.item(e).group === view.group && trace.phase(e) === trace.phase(view.now), colour = trace.kinds[trace.kind(e)];
-      const part = width / accesses.length, left = x + 1 + i * part;
-      pen.fill(colour, left, y + 1, part, height, isRecent ? 0.3 : 0.09);
-      pen.text(isRecent ? "ink" : colour, "rwa"[trace.kind(e)] + trace.item(e).name.replace(/[() ]/g, ""), left + part / 2, y + 8, "center", 8.5, part - 1);
+      const colour = trace.kinds[trace.kind(e)], part = width / accesses.length, left = x + 1 + i * part;
+      pen.fill(colour, left, y + 1, part, height, isRecent(e) ? 0.3 : 0.09);
+      pen.text(isRecent(e) ? "ink" : colour, label(e), left + part / 2, y + 8, "center", 8.5, part - 1);
     });
     if (value !== undefined) pen.text(accesses.length ? "ink" : "faint", Grid.shorten(value), x + 1 + width / 2, y + 21, "center", 10.5, width - 2);
     if (view.marked.some(e => trace.history(e) === history)) pen.frame("finding", x + 1, y + 1, width, height);

@@ -61,7 +61,7 @@ class Timeline {
     pen.fill("current", 0, yOf(trace.item(now).row), width, Math.max(rowHeight, 2));
 
     // Where events are smaller than a pixel, a sample of them is drawn.
-    const every = size => Math.max(1, Math.floor(1 / size)), stride = every(step / 2);
+    const every = size => Math.ceil(1 / size), stride = every(step);
     for (let row = firstRow; row < endRow; row += every(rowHeight)) {
       const item = group.items[row];
       let drawnTo = -1;
@@ -70,7 +70,7 @@ class Timeline {
         const [first, end] = this.eventsOf(item, phase.number), left = phase.x + step / 2 - board.left;
         for (let i = Math.max(0, Math.floor(-left / step)); first + i < end && left + i * step < width; i += stride) {
           const e = item.events[first + i];
-          pen.fill(trace.kinds[trace.kind(e)], left + i * step, yOf(row), stride * step - gap(step) + (step < 1), Math.max(rowHeight - gap(rowHeight), 1), e <= now ? 1 : 0.3);
+          pen.fill(trace.kinds[trace.kind(e)], left + i * step, yOf(row), stride * step - gap(step), every(rowHeight) * rowHeight - gap(rowHeight), e <= now ? 1 : 0.3);
           drawnTo = board.left + left + (i + stride) * step;
         }
       }

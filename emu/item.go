@@ -51,7 +51,7 @@ func (it *Item) NumSubGroups() int { return (it.it.Worker.GroupSize()-1)/it.it.W
 
 // Barrier waits for the whole work-group, and orders its local and global
 // accesses. All of its work-items must reach the same call by the same path.
-func (it *Item) Barrier() { native.Barrier(&it.it) }
+func (it *Item) Barrier() { native.Wait(&it.it, (*sched.Worker).Barrier) }
 
 // SubGroupBarrier is a [Item.Barrier] for the lanes of one sub-group.
 func (it *Item) SubGroupBarrier() { it.SubGroupBarrierSync(AllLanes) }

@@ -17,15 +17,6 @@ func Fence(it *sched.Item) {
 	it.Worker.Fence()
 }
 
-// Barrier waits for the work-group.
-func Barrier(it *sched.Item) {
-	if it.Worker.Narrator != nil {
-		threadOf(it).enter()
-		it.Worker.Narrator.Arrive()
-	}
-	Wait(it, (*sched.Worker).Barrier)
-}
-
 // Vote makes a collective that passes no value, and returns its result.
 func Vote(it *sched.Item, op ir.CollectiveOp, mask uint64, p bool) uint64 {
 	e := it.Worker.Exchange(it)

@@ -156,6 +156,8 @@ func Wait(it *sched.Item, stop func(w *sched.Worker, place uint64)) {
 	}
 	if stop(t.w, t.Place()); it.State == sched.Failed {
 		panic(errUnwind)
+	} else if t.w.Narrator != nil && it.State == sched.AtBarrier {
+		t.w.Narrator.Arrive()
 	}
 	t.parked[it.Index] = t.running
 	if t.w.NextInPass() != nil || t.w.Next() != it {

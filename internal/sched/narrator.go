@@ -10,7 +10,7 @@ import (
 // no check needs. Compiled Go does not tell of assignments, branches and prints.
 type Narrator interface {
 	Listener
-	// Arrive is called just before it waits at a barrier.
+	// Arrive is called when it reaches a barrier.
 	Arrive()
 	// Collective is called when it goes on after one.
 	Collective(op ir.CollectiveOp, sent, got []dtype.Number)

@@ -60,8 +60,8 @@ class Timeline {
     const firstRow = Math.floor(board.top / rowHeight), endRow = Math.min(group.items.length, firstRow + Math.ceil(height / rowHeight) + 1);
     pen.fill("current", 0, yOf(trace.item(now).row), width, Math.max(rowHeight, 2));
 
-    // Where events are smaller than a pixel, a sample of them is drawn.
-    const every = size => Math.ceil(1 / size), stride = every(step);
+    // Where events are smaller than two pixels, a sample of them is drawn.
+    const every = size => Math.ceil(2 / size), stride = every(step);
     for (let row = firstRow; row < endRow; row += every(rowHeight)) {
       const item = group.items[row];
       let drawnTo = -1;

@@ -1,4 +1,4 @@
-// Package tutorial has the kernel of docs/tutorial.md, which has a bug.
+// Package tutorial has the kernel of docs/tutorial.md, with its bug and without.
 package tutorial
 
 import "github.com/gridemu/gridemu/emu"

@@ -1,11 +1,10 @@
-// Package arrays loads and saves named arrays, as NumPy's .npy and .npz files.
+// Package arrays loads and saves named arrays. docs/data.md has the formats.
 package arrays
 
 import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"unsafe"
 
 	"github.com/gridemu/gridemu/emu"
@@ -17,20 +16,32 @@ import (
 // Array has a Name, a Shape, and numbers of one type in row-major order. [Data] returns them.
 type Array = array.Array
 
-// Load returns the arrays of a .npz file, or the one of a .npy file, which is named after it.
+// Load returns the arrays of a .npz or .safetensors file, or the one of a .npy file, which
+// is named after it. Text and raw data have no type of their own: [Read] gives them one.
 func Load(path string) ([]*Array, error) {
-	if extension := filepath.Ext(path); strings.EqualFold(extension, ".npy") {
-		a, err := array.LoadNpy(path, strings.TrimSuffix(filepath.Base(path), extension))
-		if err != nil {
-			return nil, err
-		}
-		return []*Array{a}, nil
+	if array.IsUntyped(path) {
+		return nil, fmt.Errorf("%s: it is not a .npy, .npz or .safetensors file", path)
 	}
-	return array.LoadNpz(path, func(string) bool { return true })
+	list, _, err := array.Load(path, array.Request{KindOf: func(string) dtype.Kind { return dtype.Float64 }})
+	return list, err
 }
 
-// Save writes a .npz file, whole or not at all. A bfloat16 is saved as a float32.
-func Save(path string, arrays ...*Array) error { return array.SaveNpz(path, arrays) }
+// Read returns the numbers of one array, from a file of any format: "x.csv", "x.bin",
+// or with a part, "model.safetensors:weight". They are converted as by [Data].
+func Read[T any](source string) ([]T, error) {
+	kind, err := kindOf[T]()
+	var a *Array
+	if err == nil {
+		a, err = array.LoadOne(source, filepath.Base(source), kind, false)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Data[T](a)
+}
+
+// Save writes a .npz or .safetensors file, whole or not at all. In the first, a bfloat16 becomes a float32.
+func Save(path string, arrays ...*Array) error { return array.Save(path, arrays) }
 
 func kindOf[T any]() (dtype.Kind, error) {
 	l, err := dtype.LayoutOf(reflect.TypeFor[T]())
@@ -56,10 +67,15 @@ func Of[T any](name string, data []T, shape ...int) (*Array, error) {
 }
 
 // Data returns an array's numbers. Those of another type are converted, if each survives exactly.
-func Data[T any](a *Array) ([]T, error) {
+func Data[T any](a *Array) ([]T, error) { return convert[T](a, false) }
+
+// Rounded is [Data], but takes the nearest T to a number that does not survive.
+func Rounded[T any](a *Array) ([]T, error) { return convert[T](a, true) }
+
+func convert[T any](a *Array, lossy bool) ([]T, error) {
 	kind, err := kindOf[T]()
 	if err == nil {
-		a, err = a.As(kind)
+		a, err = a.As(kind, lossy)
 	}
 	if err != nil {
 		return nil, err

@@ -26,6 +26,7 @@ func BufferOf[T any](data []T) Buffer[T] {
 // NewBuffer returns a buffer of n unwritten elements: a kernel that reads one
 // before anything writes it has a bug.
 func NewBuffer[T any](n int) Buffer[T] {
+	memory.Reserve(n * int(unsafe.Sizeof(*new(T))))
 	return Buffer[T]{ref: native.HostRef(unsafe.Pointer(unsafe.SliceData(make([]T, n))), n, memory.NewShadow(n))}
 }
 

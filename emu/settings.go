@@ -11,13 +11,14 @@ import (
 
 // Settings are the choices that a launch makes beyond its kernel, range and arguments.
 type Settings struct {
-	Allowed, Denied []Kind    // see [Allow] and [Deny]
-	Limits          Limits    // see [Within]
-	ExcuseReturned  bool      // see [ExcuseReturned]
-	NoCheck         bool      // see [NoCheck]
-	Profiled        bool      // see [Profiled]
-	MaxSteps        int       // see [MaxSteps]; 0 means the default
-	Output          io.Writer // see [Output]; nil means os.Stdout
+	Allowed, Denied []Kind                // see [Allow] and [Deny]
+	Limits          Limits                // see [Within]
+	ExcuseReturned  bool                  // see [ExcuseReturned]
+	NoCheck         bool                  // see [NoCheck]
+	Profiled        bool                  // see [Profiled]
+	MaxSteps        int                   // see [MaxSteps]; 0 means the default
+	Output          io.Writer             // see [Output]; nil means os.Stdout
+	Progress        func(done, total int) // see [Progress]
 }
 
 // Option changes the [Settings] of a launch.
@@ -33,6 +34,10 @@ func MaxSteps(n int) Option { return func(s *Settings) { s.MaxSteps = n } }
 
 // Output sets where fmt.Print and its kin write in a kernel that runs from source.
 func Output(w io.Writer) Option { return func(s *Settings) { s.Output = w } }
+
+// Progress has the reference and vector code say, now and then and from any goroutine, how many
+// of a run's work-groups have started. A launch may take several runs.
+func Progress(f func(done, total int)) Option { return func(s *Settings) { s.Progress = f } }
 
 // Allow leaves kinds of finding out of the report: warnings, [Race] or
 // [Uninitialized]. A comment such as //gridemu:allow race does so for its line.

@@ -113,7 +113,7 @@ func Open(text string, options ...vendors.Option) (emu.Executor, error) {
 		}
 		return e, nil
 	}
-	return nil, fmt.Errorf("there is no executor %q: choose %s", text, words.List(names, "or"))
+	return nil, fmt.Errorf("there is no executor %q: %s", text, words.Choose(name, names))
 }
 
 // Close frees what an executor holds, if it has a Close method.

@@ -159,7 +159,7 @@ func TestDriversRefuseWhatTheyCannotRun(t *testing.T) {
 
 func TestOpen(t *testing.T) {
 	for text, want := range map[string]string{
-		"opengl": "choose reference, native,", "reference:1": "takes nothing", "cuda:first": "number of a GPU", "cuda:99": "no device", "opencl:no such": "no device",
+		"opengl": "did you mean opencl?", "gpu": "choose reference, native,", "reference:1": "takes nothing", "cuda:first": "number of a GPU", "cuda:99": "no device", "opencl:no such": "no device",
 	} {
 		if _, err := executors.Open(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -98,7 +98,7 @@ func Library() []Entry {
 			return LookBackScanArgs{In: random(1, n, below(100)), Out: emu.NewBuffer[uint32](n), LookBack: newLookBack(whole / Group), N: n}
 		})},
 		{"compact", "the elements above a threshold, in order", n, line, 3000, example(Compact, func(n, whole int) CompactArgs {
-			return CompactArgs{In: floats(1, n), Out: emu.BufferOf(make([]float32, n)), LookBack: newLookBack(whole / Group), Above: 0.5, N: n}
+			return CompactArgs{In: floats(1, n), Out: emu.BufferOf(emu.NewBuffer[float32](n).Data()), LookBack: newLookBack(whole / Group), Above: 0.5, N: n}
 		})},
 		{"radix_pass", "one stable pass of a radix sort", n, line, 1000, example(RadixPass, func(n, _ int) RadixPassArgs {
 			keys := random(1, n, below(1<<24))
@@ -161,7 +161,7 @@ func between(least, most float32) func(float32) float32 {
 }
 
 func points(seed uint64, n int) emu.Buffer[[4]float32] {
-	data := make([][4]float32, n)
+	data := emu.NewBuffer[[4]float32](n).Data()
 	for i, x := range floats(seed, 4*n).Data() {
 		data[i/4][i%4] = x
 	}
@@ -195,11 +195,12 @@ func example[A any](kernel func(*emu.Item, A), args func(size, whole int) A) fun
 
 // random returns n elements made from numbers in [0, 1).
 func random[T any](seed uint64, n int, convert func(float32) T) emu.Buffer[T] {
-	source, data := rand.NewPCG(seed, 0), make([]T, n)
+	source, buffer := rand.NewPCG(seed, 0), emu.NewBuffer[T](n)
+	data := buffer.Data()
 	for i := range data {
 		data[i] = convert(float32(source.Uint64()>>40) / (1 << 24))
 	}
-	return emu.BufferOf(data)
+	return buffer
 }
 
 func floats(seed uint64, n int) emu.Buffer[float32] {

@@ -10,10 +10,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fatih/color"
+
 	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/executors"
-	"github.com/gridemu/gridemu/internal/array"
+	"github.com/gridemu/gridemu/internal/whole"
 )
 
 // compareFlags say how results are compared.
@@ -62,7 +64,7 @@ type junitFlag struct {
 // finish prints a command's result, and returns its verdict.
 func (f junitFlag) finish(out console, shown result, results ...*conformance.Result) error {
 	if f.JUnit != "" {
-		if err := array.WriteFile(f.JUnit, func(w io.Writer) error { return conformance.WriteJUnit(w, results...) }); err != nil {
+		if err := whole.Write(f.JUnit, func(w io.Writer) error { return conformance.WriteJUnit(w, results...) }); err != nil {
 			return err
 		}
 	}
@@ -73,18 +75,20 @@ type checkCommand struct {
 	launchFlags
 	compareFlags
 	junitFlag
-	Expect  string `group:"Comparing" placeholder:"FILE.npz" xor:"other" help:"Take the results under test from a file."`
-	Against string `group:"Comparing" placeholder:"FILE.go:Func" xor:"other" help:"Take them from another Go kernel."`
-	Oracle  string `group:"Comparing" placeholder:"NAME" help:"Take the wanted results from this executor, for a launch too large to check."`
-	Record  string `group:"Comparing" placeholder:"FILE.npz" help:"Save the launch and the executor's results, for replay."`
+	Expect  []string `group:"Comparing" placeholder:"[NAME=]FILE" sep:"none" xor:"other" help:"Take the results under test from a file."`
+	Against string   `group:"Comparing" placeholder:"FILE.go:Func" xor:"other" help:"Take them from another Go kernel."`
+	Oracle  string   `group:"Comparing" placeholder:"NAME" help:"Take the wanted results from this executor, for a launch too large to check."`
+	Record  string   `group:"Comparing" placeholder:"FILE.npz" help:"Save the launch and the executor's results, for replay."`
 }
 
 type verdict struct{ *conformance.Result }
 
-func (v verdict) print(w io.Writer) { fmt.Fprintln(w, v.Result) }
+func (v verdict) print(w io.Writer) {
+	fmt.Fprintln(w, headed(map[bool]*color.Color{true: good, false: bad}[v.OK], v.Result.String()))
+}
 
 func (c *checkCommand) Run(ctx context.Context, out console) (err error) {
-	l, err := c.prepare()
+	l, err := c.prepare(out)
 	if err != nil {
 		return err
 	}
@@ -92,7 +96,7 @@ func (c *checkCommand) Run(ctx context.Context, out console) (err error) {
 	if err != nil {
 		return err
 	}
-	l.job.Output, options = out.prints(), append(options, conformance.Arithmetic(c.Arithmetic), conformance.Record(c.Record))
+	options = append(options, conformance.Arithmetic(c.Arithmetic), conformance.Record(c.Record))
 	for _, a := range l.data.Buffers(l.job.Args) {
 		if len(c.In)+len(c.Arg) > 0 {
 			options = append(options, conformance.Shape(a.Name, a.Shape...))
@@ -118,7 +122,7 @@ func (c *checkCommand) Run(ctx context.Context, out console) (err error) {
 	ctx, cancel := c.limit(ctx)
 	defer cancel()
 	var result *conformance.Result
-	if c.Expect == "" {
+	if c.Expect == nil {
 		result, err = conformance.Compare(ctx, l.job, tested, options...)
 	} else if expected, bad := l.expected(c.Expect, options); bad != nil {
 		return bad
@@ -134,7 +138,7 @@ func (c *checkCommand) Run(ctx context.Context, out console) (err error) {
 
 // tested opens the executors under test. If it fails, it returns those that are open.
 func (c *checkCommand) tested() (list []emu.Executor, err error) {
-	switch isOther := c.Expect+c.Against != ""; {
+	switch isOther := c.Expect != nil || c.Against != ""; {
 	case isOther && c.Executor+c.Source+c.Record != "":
 		return nil, errors.New("--expect and --against take the place of an executor, so they cannot go with --executor, --source or --record")
 	case c.Against != "":
@@ -218,7 +222,7 @@ func (c *replayCommand) Run(ctx context.Context, out console) error {
 		if err != nil {
 			return err
 		}
-		recording.Job.Output = out.prints()
+		recording.Job.Output, recording.Job.Progress = out.prints(), out.meter.set
 		result, err := recording.Replay(ctx, options...)
 		if err != nil {
 			return fmt.Errorf("%s: %w", file, err)

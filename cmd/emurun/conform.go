@@ -21,7 +21,7 @@ import (
 )
 
 type conformCommand struct {
-	Executor string         `default:"opencl" placeholder:"NAME" help:"The executor to test."`
+	Executor string         `completion-predictor:"executor" default:"opencl" placeholder:"NAME" help:"The executor to test."`
 	Math     vendors.Math   `enum:"exact,default,fast" default:"exact" help:"The arithmetic that it compiles with."`
 	Only     *regexp.Regexp `placeholder:"PATTERN" help:"Run only the cases whose names match."`
 	Cases    string         `placeholder:"DIR" help:"Also run the recordings in a folder."`
@@ -62,7 +62,8 @@ func (c *conformCommand) Run(ctx context.Context, out console) error {
 		return cmp.Or(err, errors.New(refusal))
 	}
 	all := new(verdicts)
-	for _, name := range names {
+	for i, name := range names {
+		out.meter.set(i, len(names))
 		var r caseResult
 		if err := w.Ask(ctx, name, &r); ctx.Err() != nil {
 			return context.Cause(ctx)

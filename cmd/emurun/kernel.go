@@ -11,7 +11,7 @@ import (
 
 // kernelFlag names a kernel, for every command that takes one.
 type kernelFlag struct {
-	Kernel string `arg:"" help:"A library kernel's name, or file.go:Func."`
+	Kernel string `arg:"" completion-predictor:"kernel" help:"A library kernel's name, or file.go:Func."`
 }
 
 // inFile matches file.go and file.go:Func. The path may have colons of its own, as on Windows.
@@ -30,5 +30,5 @@ func (f *kernelFlag) find() (*emu.Kernel, *kernels.Entry, error) {
 		}
 		names = append(names, entry.Name)
 	}
-	return nil, nil, fmt.Errorf("there is no kernel %q: name your own as file.go:Func, or choose %s", f.Kernel, words.List(names, "or"))
+	return nil, nil, fmt.Errorf("there is no kernel %q in the library (name your own as file.go:Func): %s", f.Kernel, words.Choose(f.Kernel, names))
 }

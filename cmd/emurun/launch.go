@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/gridemu/gridemu/arrays"
@@ -25,11 +26,12 @@ type launchFlags struct {
 	Offset   []int               `group:"Range" placeholder:"X,Y,Z" help:"Added to every global id."`
 	SubGroup int                 `group:"Range" placeholder:"32" help:"Width of a sub-group: a power of two up to 64."`
 
-	In   []string `group:"Data" placeholder:"FILE.npz" sep:"none" help:"Arguments by name; 0-d arrays are scalars."`
-	Arg  []string `group:"Data" placeholder:"NAME=VALUE" sep:"none" help:"One argument: 1000, 1,2,3, x.npy, random:4096, zeros:4096, iota:4096 or empty:4096."`
-	Size int      `group:"Data" placeholder:"N" help:"The size of the example that a library kernel runs when given no data."`
+	In    []string `group:"Data" placeholder:"FILE" sep:"none" help:"Arguments by name, from a .npz, .safetensors or .csv file."`
+	Arg   []string `group:"Data" placeholder:"NAME=VALUE" sep:"none" help:"One argument: 1000, 1,2,3, x.npy, x.csv, x.bin, all.safetensors:x, random:4096, zeros:4096, iota:4096 or empty:4096."`
+	Lossy bool     `group:"Data" help:"Round numbers that their argument's type cannot hold exactly."`
+	Size  int      `group:"Data" placeholder:"N" help:"The size of the example that a library kernel runs when given no data."`
 
-	Executor   string         `group:"Execution" placeholder:"NAME" help:"reference, native, simd, opencl[:TEXT] or cuda[:N]. By default the reference, or for check, all devices."`
+	Executor   string         `completion-predictor:"executor" group:"Execution" placeholder:"NAME" help:"reference, native, simd, opencl[:TEXT] or cuda[:N]. By default the reference, or for check, all devices."`
 	Seed       uint64         `group:"Execution" placeholder:"N" help:"Pick another legal schedule."`
 	Arithmetic emu.Arithmetic `group:"Execution" placeholder:"nvcc" help:"Make the reference inexact: nvcc, contract, flush and more, with commas between."`
 	Timeout    time.Duration  `group:"Execution" placeholder:"10s" help:"Stop after this long."`
@@ -45,7 +47,7 @@ type launch struct {
 	executor emu.Executor
 }
 
-func (f *launchFlags) prepare() (*launch, error) {
+func (f *launchFlags) prepare(out console) (*launch, error) {
 	kernel, entry, err := f.find()
 	if err != nil {
 		return nil, err
@@ -54,7 +56,7 @@ func (f *launchFlags) prepare() (*launch, error) {
 	if l.data, err = jobdata.For(l.job.Kernel); err != nil {
 		return nil, err
 	}
-	if entry != nil && len(f.In)+len(f.Arg) == 0 {
+	if l.data.Lossy = f.Lossy; entry != nil && len(f.In)+len(f.Arg) == 0 {
 		l.job, err = entry.Example(cmp.Or(f.Size, entry.Small))
 	} else if l.job.Args, err = f.args(l.data); err == nil && entry != nil {
 		l.job.Range = entry.Cover(l.data.Int)
@@ -66,6 +68,7 @@ func (f *launchFlags) prepare() (*launch, error) {
 		return nil, err
 	}
 	l.job.Settings = f.settings()
+	l.job.Output, l.job.Progress = out.prints(), out.meter.set
 	return l, l.job.Validate()
 }
 
@@ -113,12 +116,16 @@ func (f *launchFlags) limit(ctx context.Context) (context.Context, context.Cance
 }
 
 // expected loads results for the launch, and sees that they fit it.
-func (l *launch) expected(path string, options []conformance.Option) ([]*arrays.Array, error) {
-	list, err := arrays.Load(path)
-	if err != nil {
-		return nil, err
-	} else if _, _, err := conformance.Diff(l.job, list, options...); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+func (l *launch) expected(sources []string, options []conformance.Option) (list []*arrays.Array, err error) {
+	for _, source := range sources {
+		more, err := l.data.Expected(source)
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, more...)
+	}
+	if _, _, err := conformance.Diff(l.job, list, options...); err != nil {
+		return nil, fmt.Errorf("%s: %w", strings.Join(sources, ", "), err)
 	}
 	return list, nil
 }

@@ -12,26 +12,18 @@ import (
 
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/emu/trace"
-	"github.com/gridemu/gridemu/internal/array"
 	"github.com/gridemu/gridemu/internal/course"
+	"github.com/gridemu/gridemu/internal/whole"
 	"github.com/gridemu/gridemu/internal/words"
 )
 
 type learnCommand struct {
-	Puzzle   string `arg:"" optional:"" help:"A puzzle's name or number: its file is made the first time, and graded after that. With none, they are listed."`
+	Puzzle   string `arg:"" optional:"" completion-predictor:"puzzle" help:"A puzzle's name or number: its file is made the first time, and graded after that. With none, they are listed."`
 	Dir      string `default:"puzzles" placeholder:"DIR" help:"The folder of your answers."`
 	Hint     bool   `xor:"show" help:"Print a hint."`
 	Solution bool   `xor:"show" help:"Print a solution."`
 	Trace    bool   `xor:"show" help:"Also write an HTML trace of your answer beside it."`
 }
-
-// message is a result that is only text.
-type message struct {
-	OK   bool   `json:"ok"`
-	Text string `json:"text"`
-}
-
-func (m message) print(w io.Writer) { fmt.Fprint(w, m.Text) }
 
 func (c *learnCommand) Run(ctx context.Context, out console) error {
 	if c.Puzzle == "" && (c.Hint || c.Solution || c.Trace) {
@@ -51,7 +43,7 @@ func (c *learnCommand) Run(ctx context.Context, out console) error {
 	case isMissing(path):
 		if err := os.MkdirAll(c.Dir, 0o777); err != nil {
 			return err
-		} else if err := os.WriteFile(path, p.Skeleton(), 0o666); err != nil {
+		} else if err := whole.WriteBytes(path, p.Skeleton()); err != nil {
 			return err
 		}
 		return out.show(message{true, fmt.Sprintf("%s\nWrite the kernel in %s, and then run this command again. --hint helps.\n", p.Skeleton(), path)})
@@ -63,7 +55,7 @@ func (c *learnCommand) Run(ctx context.Context, out console) error {
 	result := grading{OK: g.Solved, Puzzle: p.Name, Grade: g, number: p.Number}
 	if c.Trace {
 		result.Trace, g.Job.Output = path[:len(path)-len("go")]+"html", io.Discard
-		err = array.WriteFile(result.Trace, func(w io.Writer) error {
+		err = whole.Write(result.Trace, func(w io.Writer) error {
 			_, err := trace.Write(ctx, w, emu.Reference{}, g.Job, trace.Options{Format: trace.HTML})
 			return emu.Failure(err)
 		})
@@ -91,7 +83,7 @@ type grading struct {
 func (g grading) print(w io.Writer) {
 	fmt.Fprintf(w, "%s, with %s\n", g.Puzzle, g.Launch)
 	for _, f := range g.Findings {
-		fmt.Fprintf(w, "\n%v\n", f)
+		fmt.Fprintf(w, "\n%s\n", highlighted(f))
 	}
 	if g.Wrong != "" {
 		fmt.Fprintln(w, " ", g.Wrong)

@@ -3,15 +3,22 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"slices"
+	"syscall"
+	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/alecthomas/kong"
+	completion "github.com/jotaen/kong-completion"
+
+	"github.com/gridemu/gridemu/internal/array"
+	"github.com/gridemu/gridemu/internal/memory"
+	"github.com/gridemu/gridemu/internal/whole"
 )
 
 // The exit statuses other than 0.
@@ -24,83 +31,59 @@ const (
 var errFailed = errors.New("the kernel failed")
 
 type commandLine struct {
-	JSON bool `help:"Print one JSON object."`
+	JSON        bool             `help:"Print one JSON object."`
+	VersionFlag kong.VersionFlag `name:"version" hidden:""`
 
-	List      listCommand      `cmd:"" help:"List the library's kernels."`
-	Devices   devicesCommand   `cmd:"" help:"List the executors and devices that are found."`
-	Run       runCommand       `cmd:"" help:"Run a kernel, and print its findings and results."`
-	Trace     traceCommand     `cmd:"" help:"Run a kernel, and show what each work-item did."`
-	Check     checkCommand     `cmd:"" help:"Compare executors with the reference, and say why they differ."`
-	Replay    replayCommand    `cmd:"" help:"Compare recorded results with the reference, with no device."`
-	Conform   conformCommand   `cmd:"" help:"Run the device suite on an executor."`
-	Translate translateCommand `cmd:"" help:"Print the code that is generated from a kernel."`
-	Bench     benchCommand     `cmd:"" help:"Print the median time of a launch with its data in place."`
-	New       newCommand       `cmd:"" help:"Start a kernel, with its test, in a new folder."`
-	Learn     learnCommand     `cmd:"" help:"Take a course of puzzles."`
+	List       listCommand           `cmd:"" help:"List the library's kernels."`
+	Devices    devicesCommand        `cmd:"" help:"List the executors and devices that are found."`
+	Run        runCommand            `cmd:"" help:"Run a kernel, and print its findings and results."`
+	Trace      traceCommand          `cmd:"" help:"Run a kernel, and show what each work-item did."`
+	Check      checkCommand          `cmd:"" help:"Compare executors with the reference, and say why they differ."`
+	Replay     replayCommand         `cmd:"" help:"Compare recorded results with the reference, with no device."`
+	Conform    conformCommand        `cmd:"" help:"Run the device suite on an executor."`
+	Translate  translateCommand      `cmd:"" help:"Print the code that is generated from a kernel."`
+	Bench      benchCommand          `cmd:"" help:"Print the median time of a launch with its data in place."`
+	New        newCommand            `cmd:"" help:"Start a kernel, with its test, in a new folder."`
+	Learn      learnCommand          `cmd:"" help:"Take a course of puzzles."`
+	Version    versionCommand        `cmd:"" help:"Print the version."`
+	Completion completion.Completion `cmd:"" help:"Say how to turn on tab completion in bash, zsh or fish."`
 }
 
-// console is where a command prints.
-type console struct {
-	io.Writer
-	stderr io.Writer
-	json   bool
-}
-
-// prints returns where a kernel's own output goes, which is never among JSON.
-func (c console) prints() io.Writer {
-	if c.json {
-		return c.stderr
-	}
-	return c.Writer
-}
-
-// result is what a command prints: as JSON, or as its own text.
-type result interface{ print(io.Writer) }
-
-func (c console) show(r result) error {
-	if !c.json {
-		r.print(c)
-		return nil
-	}
-	encoder := json.NewEncoder(c)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
-}
-
-// conclude shows a result, and fails unless it is ok.
-func (c console) conclude(r result, ok bool) error {
-	if err := c.show(r); err != nil || ok {
-		return err
-	}
-	return errFailed
-}
-
-// refusal is the result of a request that could not be carried out.
-type refusal struct {
-	OK    bool   `json:"ok"`
-	Error string `json:"error"`
-}
-
-func (refusal) print(io.Writer) {} // it is already on standard error
+// grace is how long a command has to stop by itself after Ctrl-C. Reading a file or waiting on a driver does not.
+const grace = 500 * time.Millisecond
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, func() {
+		stop() // a second Ctrl-C kills
+		time.Sleep(grace)
+		whole.Abandon()
+		fmt.Fprintln(os.Stderr, "\nemurun:", context.Cause(ctx))
+		os.Exit(exitRefused)
+	})
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		memory.Limit = int(limit)
+	}
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var line commandLine
-	parser := kong.Must(&line, kong.Name("emurun"), kong.BindTo(ctx, (*context.Context)(nil)),
+	parser := kong.Must(&line, kong.Name("emurun"), kong.BindTo(ctx, (*context.Context)(nil)), kong.Vars{"version": thisVersion().String()},
 		kong.Description("Runs GPU kernels on the CPU, bit for bit. It exits with 0 if all is well, "+
 			"1 for an error finding or a mismatch, and 2 if the request could not be carried out."))
+	complete(parser)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
 	command, err := parser.Parse(args)
-	out := console{stdout, stderr, line.JSON || err != nil && slices.Contains(args, "--json")}
+	out := newConsole(stdout, stderr, line.JSON || err != nil && slices.Contains(args, "--json"))
+	defer out.meter.stop()
 	if err == nil {
-		err = command.Run(out)
+		err = execute(command, out)
+	}
+	if _, ok := errors.AsType[array.Inexact](err); ok {
+		err = fmt.Errorf("%w; --lossy takes the nearest value", err)
 	}
 	switch {
 	case err == nil:
@@ -108,7 +91,20 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	case errors.Is(err, errFailed):
 		return exitFailed
 	}
-	fmt.Fprintln(stderr, "emurun:", err)
+	fmt.Fprintln(out.stderr, "emurun:", err)
 	_ = out.show(refusal{Error: err.Error()})
 	return exitRefused
+}
+
+// execute runs a command, for which a lack of memory is an error like any other.
+func execute(command *kong.Context, out console) (err error) {
+	defer func() {
+		value := recover()
+		if full, ok := value.(memory.Exhausted); ok {
+			err = full
+		} else if value != nil {
+			panic(value)
+		}
+	}()
+	return command.Run(out)
 }

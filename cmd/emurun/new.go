@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/gridemu/gridemu/internal/gosrc"
+	"github.com/gridemu/gridemu/internal/whole"
 )
 
 //go:embed starter/*.go
@@ -57,7 +58,7 @@ func (c *newCommand) Run(out console) error {
 	err = os.MkdirAll(dir, 0o777)
 	for file, text := range files {
 		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, file), text, 0o666)
+			err = whole.WriteBytes(filepath.Join(dir, file), text)
 		}
 	}
 	if err != nil {

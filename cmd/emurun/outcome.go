@@ -75,7 +75,7 @@ func (o *outcome) print(w io.Writer) {
 		fmt.Fprintf(w, "%s\n\n", o.Fallback)
 	}
 	for _, f := range o.Findings {
-		fmt.Fprintf(w, "%v\n\n", f)
+		fmt.Fprintf(w, "%s\n\n", highlighted(f))
 	}
 	items, _ := o.Global.TotalWorkItems()
 	groups, _ := grid.NDRange{Global: o.Global, Local: o.Local}.NumGroups().TotalWorkItems()
@@ -102,7 +102,7 @@ func (o *outcome) print(w io.Writer) {
 	switch {
 	case o.Compared == nil:
 	case o.Mismatch != nil:
-		fmt.Fprintln(w, o.Mismatch)
+		fmt.Fprintln(w, headed(bad, o.Mismatch.String()))
 	case o.tolerant:
 		fmt.Fprintf(w, "match: %s\n", words.Count(*o.Compared, "element"))
 	default:

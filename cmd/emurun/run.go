@@ -39,14 +39,17 @@ type profileFlag struct {
 
 // resultFlags say what to do with the buffers after a launch.
 type resultFlags struct {
-	Out    string `group:"Data" placeholder:"FILE.npz" help:"Save the buffers after the launch."`
-	Expect string `group:"Data" placeholder:"FILE.npz" help:"Compare with these results, bit for bit."`
+	Out    string   `group:"Data" placeholder:"FILE.npz" help:"Save the buffers after the launch."`
+	Expect []string `group:"Data" placeholder:"[NAME=]FILE" sep:"none" help:"Compare with these results, bit for bit."`
 	compareFlags
 }
 
 // carryOut prepares a launch, has run run it, and deals with its results.
 func (f *launchFlags) carryOut(ctx context.Context, out console, results resultFlags, run func(context.Context, *launch) (*outcome, error)) (err error) {
-	l, err := f.prepare()
+	if err := array.CanSave(results.Out); err != nil {
+		return err
+	}
+	l, err := f.prepare(out)
 	if err != nil {
 		return err
 	}
@@ -54,7 +57,6 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 		return err
 	}
 	defer func() { err = cmp.Or(err, executors.Close(l.executor)) }()
-	l.job.Output = out.prints()
 	options, err := results.comparing()
 	if err != nil {
 		return err
@@ -63,7 +65,7 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 		expected []*array.Array
 		before   *emu.Job
 	)
-	if results.Expect != "" {
+	if results.Expect != nil {
 		if expected, err = l.expected(results.Expect, options); err != nil {
 			return err
 		}
@@ -82,7 +84,7 @@ func (f *launchFlags) carryOut(ctx context.Context, out console, results resultF
 	if o.OK || o.Sweep != nil {
 		o.buffers = l.data.Buffers(l.job.Args)
 		if results.Out != "" {
-			if err := array.SaveNpz(results.Out, o.buffers); err != nil {
+			if err := array.Save(results.Out, o.buffers); err != nil {
 				return err
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/emu/trace"
-	"github.com/gridemu/gridemu/internal/array"
+	"github.com/gridemu/gridemu/internal/whole"
 	"github.com/gridemu/gridemu/internal/words"
 )
 
@@ -80,7 +80,7 @@ func (c *traceCommand) Run(ctx context.Context, out console) error {
 			return err
 		}
 		if c.Output != "" {
-			err = array.WriteFile(c.Output, write)
+			err = whole.Write(c.Output, write)
 			return result, err
 		}
 		l.job.Output = io.Discard // what it prints is in the trace

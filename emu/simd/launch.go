@@ -89,6 +89,7 @@ func (l *launch) save() {
 	for i, a := range l.job.Args {
 		if a.IsBuffer {
 			if l.Uses[m].Writes() {
+				memory.Reserve(len(l.args[i]))
 				l.saved[i] = bytes.Clone(l.args[i])
 			}
 			m++
@@ -128,7 +129,10 @@ func (l *launch) work(ctx context.Context, args [][]byte, paused func()) {
 		first := int(l.next.Add(int64(share))) - share
 		if first >= l.groups {
 			break
-		} else if err := r.Run(first, min(first+share, l.groups), pause); err != nil {
+		} else if l.job.Progress != nil {
+			l.job.Progress(first, l.groups)
+		}
+		if err := r.Run(first, min(first+share, l.groups), pause); err != nil {
 			l.stop.CompareAndSwap(nil, new(err))
 		}
 	}

@@ -1,5 +1,4 @@
-// Package array holds n-dimensional arrays of scalars, and reads and writes them
-// as NumPy's files.
+// Package array holds n-dimensional arrays of scalars, and reads and writes their files.
 package array
 
 import (
@@ -80,8 +79,11 @@ func brackets(numbers []int) string {
 	return "[" + strings.Join(fields, ",") + "]"
 }
 
-// As returns the array with scalars of another kind, if every value survives.
-func (a *Array) As(kind dtype.Kind) (*Array, error) {
+// Inexact is the error of a number that its new kind cannot hold.
+type Inexact struct{ error }
+
+// As returns the array with scalars of another kind. Unless it may be lossy, every value must survive.
+func (a *Array) As(kind dtype.Kind, lossy bool) (*Array, error) {
 	if kind == a.Kind {
 		return a, nil
 	}
@@ -91,8 +93,10 @@ func (a *Array) As(kind dtype.Kind) (*Array, error) {
 	}
 	for i := range a.Len() {
 		x, ok := kind.Exactly(a.Kind, a.At(i))
-		if !ok {
-			return nil, fmt.Errorf("%s is the %v %s, which %v cannot hold exactly", a.Label(i), a.Kind, a.Kind.Format(a.At(i)), kind)
+		if !ok && !lossy {
+			return nil, Inexact{fmt.Errorf("%s is the %v %s, which %v cannot hold exactly", a.Label(i), a.Kind, a.Kind.Format(a.At(i)), kind)}
+		} else if !ok {
+			x = kind.Nearest(a.Kind, a.At(i))
 		}
 		b.Set(i, x)
 	}

@@ -1,96 +1,183 @@
 package array
 
 import (
-	"archive/zip"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strings"
+
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/whole"
+	"github.com/gridemu/gridemu/internal/words"
 )
 
-// LoadNpy reads the one array in a .npy file, and gives it a name.
-func LoadNpy(path, name string) (*Array, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	a, err := readNpy(name, file, info.Size())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return a, nil
+// Request says which arrays to load, and how to read a file that has no types of its own.
+type Request struct {
+	// KindOf returns the kind that an array is wanted as, or 0 if it is not wanted.
+	KindOf func(name string) dtype.Kind
+	// Lossy lets text give a number that its kind cannot hold.
+	Lossy bool
 }
 
-// LoadNpz reads the arrays of a .npz file whose names are wanted.
-func LoadNpz(path string, wanted func(name string) bool) ([]*Array, error) {
-	archive, err := zip.OpenReader(path)
-	if errors.Is(err, zip.ErrFormat) {
-		return nil, fmt.Errorf("%s: it is not a NumPy .npz archive, or it is cut off", path)
-	} else if err != nil {
-		return nil, err
-	}
-	defer archive.Close()
-	var arrays []*Array
-	for _, file := range archive.File {
-		name, ok := strings.CutSuffix(file.Name, ".npy")
-		if !ok || !wanted(name) {
-			continue
+// file is an open file of one of the formats.
+type file struct {
+	*io.SectionReader
+	Request
+	stem  string   // its name, less the extension
+	names []string // of the arrays that have been seen in it
+}
+
+// wanted notes an array of the file, and returns the kind that it is wanted as.
+func (f *file) wanted(name string) dtype.Kind {
+	f.names = append(f.names, name)
+	return f.KindOf(name)
+}
+
+type format struct {
+	// all reads the wanted arrays. A format with only one names it after the file.
+	all func(*file) ([]*Array, error)
+	// one reads the part that the user named, if any, as the array for a name. If it is nil, parts are arrays.
+	one func(f *file, name, part string) (*Array, error)
+}
+
+var formats = map[string]format{
+	".npz": {all: readNpz}, ".safetensors": {all: readSafetensors},
+	".npy": single(readNpyFile), ".bin": single(readRaw), ".raw": single(readRaw),
+	".csv": {readColumns, readTable}, ".tsv": {readColumns, readTable}, ".txt": {readColumns, readTable},
+}
+
+func single(one func(f *file, name, part string) (*Array, error)) format {
+	return format{one: one, all: func(f *file) ([]*Array, error) {
+		if f.wanted(f.stem) == 0 {
+			return nil, nil
 		}
-		a, err := readMember(name, file)
+		a, err := one(f, f.stem, "")
+		return []*Array{a}, err
+	}}
+}
+
+// readOther reads what [Save] writes under any other name.
+func readOther(f *file) ([]*Array, error) {
+	arrays, err := readNpz(f)
+	if errors.Is(err, errNotNpz) {
+		err = errors.New("its name does not say what it holds: it must end in .npy, .npz, .safetensors, .csv, .tsv, .txt, .bin or .raw")
+	}
+	return arrays, err
+}
+
+// IsUntyped reports whether a file is text or raw data, which is read as whatever kind is wanted.
+func IsUntyped(path string) bool { return formats[extensionOf(path)].one != nil && extensionOf(path) != ".npy" }
+
+func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// open calls read on a file, and gives its error the file's name.
+func open[T any](path string, r Request, read func(format, *file) (T, error)) (result T, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return result, err
+	}
+	form, ok := formats[extensionOf(path)]
+	if !ok {
+		form = format{all: readOther}
+	}
+	switch extension := extensionOf(path); {
+	case !info.Mode().IsRegular():
+		err = errors.New("it is not a regular file")
+	case extension == ".pt" || extension == ".pth":
+		err = errors.New("only Python can read PyTorch's own files: save it with safetensors.torch.save_file")
+	default:
+		var handle *os.File
+		if handle, err = os.Open(path); err != nil {
+			return result, err
+		}
+		defer handle.Close()
+		result, err = read(form, &file{SectionReader: io.NewSectionReader(handle, 0, info.Size()), Request: r, stem: strings.TrimSuffix(info.Name(), filepath.Ext(path))})
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return result, err
+}
+
+// Load returns the wanted arrays of a file, and the names of all that it has.
+func Load(path string, r Request) (arrays []*Array, names []string, err error) {
+	arrays, err = open(path, r, func(form format, f *file) ([]*Array, error) {
+		defer func() { names = f.names }()
+		return form.all(f)
+	})
+	return arrays, names, err
+}
+
+var withPart = regexp.MustCompile(`(?is)^(.+\.(?:npy|npz|safetensors|csv|tsv|txt|bin|raw)):([^\\]+)$`)
+
+// LoadOne returns the array for a name, from FILE or FILE:PART. A part is one of several
+// arrays, a column of a table, or the type of raw data.
+func LoadOne(source, name string, kind dtype.Kind, lossy bool) (*Array, error) {
+	path, part := source, ""
+	if _, err := os.Stat(source); err != nil && withPart.MatchString(source) {
+		path, part = withPart.FindStringSubmatch(source)[1], withPart.FindStringSubmatch(source)[2]
+	}
+	return open(path, Request{func(string) dtype.Kind { return kind }, lossy}, func(form format, f *file) (*Array, error) {
+		if form.one != nil {
+			return form.one(f, name, part)
+		}
+		f.KindOf = func(string) dtype.Kind { return 0 }
+		if _, err := form.all(f); err != nil {
+			return nil, err
+		}
+		chosen, err := choose(f.names, name, part)
 		if err != nil {
-			return nil, fmt.Errorf("%s: array %s: %w", path, name, err)
+			return nil, err
 		}
-		arrays = append(arrays, a)
-	}
-	return arrays, nil
-}
-
-func readMember(name string, file *zip.File) (*Array, error) {
-	r, err := file.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	const bestDeflate = 1032 // no more bytes than this come out of one
-	return readNpy(name, r, int64(min(file.UncompressedSize64, file.CompressedSize64*bestDeflate)))
-}
-
-// SaveNpz writes arrays to a .npz file, whole or not at all.
-func SaveNpz(path string, arrays []*Array) error {
-	return WriteFile(path, func(w io.Writer) error {
-		archive := zip.NewWriter(w)
-		for _, a := range arrays {
-			member, err := archive.CreateHeader(&zip.FileHeader{Name: a.Name + ".npy"})
-			if err != nil {
-				return err
-			}
-			if err := writeNpy(member, a); err != nil {
-				return err
-			}
+		f.KindOf = func(name string) dtype.Kind { return map[string]dtype.Kind{chosen: kind}[name] }
+		arrays, err := form.all(f)
+		if err != nil {
+			return nil, err
 		}
-		return archive.Close()
+		arrays[0].Name = name
+		return arrays[0], nil
 	})
 }
 
-// WriteFile replaces the file at path with what write writes, unless that fails.
-func WriteFile(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it is not a regular file", path)
+// choose returns the part; or with none, the only name or the one that is wanted.
+func choose(names []string, wanted, part string) (string, error) {
+	for _, name := range names {
+		if name == part || part == "" && (len(names) == 1 || words.Fold(name) == words.Fold(wanted)) {
+			return name, nil
+		}
 	}
-	file, err := os.Create(path + "." + rand.Text() + ".tmp")
+	if len(names) == 0 {
+		return "", errors.New("it has no arrays")
+	} else if part == "" {
+		return "", fmt.Errorf("it has several arrays: after a colon, name %s", words.Some(names, "or"))
+	}
+	return "", fmt.Errorf("it has no %s: %s", part, words.Choose(part, names))
+}
+
+// Save writes arrays whole or not at all: as safetensors if the path ends so, and otherwise as a .npz file.
+func Save(path string, arrays []*Array) error {
+	write, err := writerFor(path)
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+		return err
 	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(file), file.Close()); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+	return whole.Write(path, func(w io.Writer) error { return write(w, arrays) })
+}
+
+// CanSave says why [Save] would refuse a path.
+func CanSave(path string) error {
+	_, err := writerFor(path)
+	return err
+}
+
+func writerFor(path string) (func(io.Writer, []*Array) error, error) {
+	switch extension := extensionOf(path); {
+	case extension == ".safetensors":
+		return writeSafetensors, nil
+	case extension != ".npz" && formats[extension].all != nil:
+		return nil, fmt.Errorf("cannot write %s: arrays are saved as .npz or .safetensors", path)
 	}
-	return os.Rename(file.Name(), path)
+	return writeNpz, nil
 }

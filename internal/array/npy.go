@@ -23,12 +23,20 @@ var npyTypes = map[dtype.Kind]string{
 	dtype.Bool: "b1", dtype.Half: "f2", dtype.Float32: "f4", dtype.Float64: "f8",
 	dtype.Int8: "i1", dtype.Int16: "i2", dtype.Int32: "i4", dtype.Int64: "i8",
 	dtype.Uint8: "u1", dtype.Uint16: "u2", dtype.Uint32: "u4", dtype.Uint64: "u8",
+	dtype.BFloat16: "V2", // as JAX and ml_dtypes save it
 }
 
 type npyHeader struct {
 	kind               dtype.Kind
 	shape              []int
 	bigEndian, fortran bool
+}
+
+func readNpyFile(f *file, name, part string) (*Array, error) {
+	if part != "" {
+		return nil, errors.New("it is one array, so nothing can follow its name")
+	}
+	return readNpy(name, f, f.Size())
 }
 
 // readNpy reads a .npy file of any version, which has size bytes.
@@ -40,12 +48,9 @@ func readNpy(name string, r io.Reader, size int64) (*Array, error) {
 	if need, err := SizeOf(h.kind.Size(), h.shape...); err == nil && int64(need) > size {
 		return nil, fmt.Errorf("it is cut off: %v%s needs %d bytes, and it has %d in all", h.kind, brackets(h.shape), need, size)
 	}
-	a, err := New(name, h.kind, h.shape...)
+	a, err := readData(name, h.kind, h.shape, r)
 	if err != nil {
 		return nil, err
-	}
-	if _, err := io.ReadFull(r, a.Data); err != nil {
-		return nil, fmt.Errorf("its data is cut off or damaged: %w", err)
 	}
 	// Reading to the end also makes an archive verify its checksum.
 	if extra, err := io.CopyN(io.Discard, r, 1); extra > 0 {
@@ -57,11 +62,6 @@ func readNpy(name string, r io.Reader, size int64) (*Array, error) {
 	if h.bigEndian {
 		for scalar := range slices.Chunk(a.Data, h.kind.Size()) {
 			slices.Reverse(scalar)
-		}
-	}
-	if h.kind == dtype.Bool {
-		for i, b := range a.Data {
-			a.Data[i] = min(b, 1)
 		}
 	}
 	if h.fortran && len(a.Shape) > 1 {
@@ -149,7 +149,7 @@ func (a *Array) fromColumnMajor() (*Array, error) {
 // written as the float32 that holds it exactly.
 func writeNpy(w io.Writer, a *Array) (err error) {
 	if a.Kind == dtype.BFloat16 {
-		if a, err = a.As(dtype.Float32); err != nil {
+		if a, err = a.As(dtype.Float32, false); err != nil {
 			return err
 		}
 	}

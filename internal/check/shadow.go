@@ -66,6 +66,7 @@ func (s *shadow) cells(r *memory.Region) (first, each int) {
 func (s *shadow) newPage(n int) *page {
 	data := s.data[n*pageCells*s.cellSize:]
 	data = data[:min(len(data), pageCells*s.cellSize)]
+	memory.Reserve(8*len(data)/s.cellSize + len(data)) // with its backup
 	words := make([]word, len(data)/s.cellSize)
 	clear(words) // fresh memory that is read before it is written takes two page faults
 	s.pages[n].CompareAndSwap(nil, &page{words: words, data: data})

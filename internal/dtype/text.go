@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gridemu/gridemu/fp16"
+	"github.com/gridemu/gridemu/internal/words"
 )
 
 // Format returns the shortest text that [Kind.Parse] reads back as x.
@@ -34,7 +35,7 @@ func (k Kind) Append(text []byte, x uint64) []byte {
 // decimal, or hexadecimal after 0x.
 func (k Kind) Parse(text string) (x uint64, err error) {
 	base := 10
-	if strings.Contains(strings.ToLower(text), "0x") {
+	if k.IsInteger() && strings.ContainsAny(text, "xX") {
 		base = 0
 	}
 	switch {
@@ -43,6 +44,8 @@ func (k Kind) Parse(text string) (x uint64, err error) {
 		if b, err = strconv.ParseBool(text); b {
 			x = 1
 		}
+	case k.IsFloat() && len(text) == 4 && strings.EqualFold(text, "-nan"): // as C prints it
+		x = k.Round(math.NaN())
 	case k == Half:
 		x, err = parse16[fp16.Half](text)
 	case k == BFloat16:
@@ -61,7 +64,7 @@ func (k Kind) Parse(text string) (x uint64, err error) {
 	if errors.Is(err, strconv.ErrRange) {
 		return 0, fmt.Errorf("%s is out of range for %v", text, k)
 	} else if err != nil {
-		return 0, fmt.Errorf("%q is not a value of type %v", text, k)
+		return 0, fmt.Errorf("%.40q is not a value of type %v", text, k)
 	}
 	return x, nil
 }
@@ -95,4 +98,36 @@ func (k Kind) Exactly(from Kind, x uint64) (uint64, bool) {
 		return x, x <= 1
 	}
 	return x, k.Wrap(x) == x && (f < 0) == (k.Float(x) < 0)
+}
+
+// Nearest returns the scalar of kind k that is nearest to x, which is of kind from and has no
+// exact match. Past the range that is an infinity or an integer's end; for NaN an integer is 0.
+func (k Kind) Nearest(from Kind, x uint64) uint64 {
+	f := from.Float(x)
+	least, most := k.Range()
+	switch {
+	case k.IsFloat():
+		return k.Round(f)
+	case f != f:
+		return 0
+	case k == Bool:
+		return 1
+	case f <= k.Float(least):
+		return least
+	case f >= k.Float(most):
+		return most
+	}
+	y, _ := k.Exactly(Float64, Float64.Round(math.RoundToEven(f)))
+	return y
+}
+
+// KindNamed returns the kind with a name such as "float32".
+func KindNamed(name string) (Kind, error) {
+	var names []string
+	for k := Bool; k <= Float64; k++ {
+		if names = append(names, k.String()); name == k.String() || name == "float16" && k == Half {
+			return k, nil
+		}
+	}
+	return 0, fmt.Errorf("there is no type %s: %s", name, words.Choose(name, names))
 }

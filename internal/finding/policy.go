@@ -27,7 +27,7 @@ func (p Policy) Validate() error {
 	for _, kind := range slices.Concat(p.Allowed, p.Denied) {
 		switch all := slices.Concat(errs, warnings); {
 		case !slices.Contains(all, kind):
-			return fmt.Errorf("%q is not a kind of finding: choose %s", kind, words.List(all, "or"))
+			return fmt.Errorf("%q is not a kind of finding: %s", kind, words.Choose(kind, all))
 		case !slices.Contains(p.Allowed, kind):
 		case slices.Contains(fatal, kind):
 			return fmt.Errorf("%s cannot be allowed, since the kernel cannot go on after it", kind)

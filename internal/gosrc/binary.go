@@ -121,6 +121,8 @@ func FromBinary(kernel Symbol, args reflect.Type) (*Program, error) {
 	file := f.file(path.Base(kernel.File))
 	if file == nil {
 		return nil, fmt.Errorf("its source, %s, is not at hand", kernel.File)
+	} else if file.err != nil {
+		return nil, file.err
 	}
 
 	l := newLoader(&b.reader, f, file, find)

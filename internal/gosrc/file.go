@@ -37,7 +37,7 @@ func FromFile(path, name string) (*Program, error) {
 	}
 	noSuchKernel := fmt.Errorf("%s has no kernel %q", path, name)
 	if len(kernels) > 0 {
-		noSuchKernel = fmt.Errorf("%w: it has %s", noSuchKernel, words.List(kernels, "and"))
+		noSuchKernel = fmt.Errorf("%w: %s", noSuchKernel, words.Choose(name, kernels))
 	}
 	if e, err := parser.ParseExpr(name); err != nil || Root(e) == nil {
 		return nil, noSuchKernel

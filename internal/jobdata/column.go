@@ -64,14 +64,14 @@ func (c *column) shape(n int) []int {
 }
 
 // accept takes an array as the column's data.
-func (c *column) accept(a *array.Array) (err error) {
+func (c *column) accept(a *array.Array, lossy bool) (err error) {
 	switch width := len(c.offsets); {
 	case !c.buffer && a.Len() != width:
 		return fmt.Errorf("%s takes %s, but %s has %s", c.name, words.Count(width, "value"), a.Name, words.Number(a.Len()))
 	case a.Len()%width != 0:
 		return fmt.Errorf("each element of %s has %d values, but %s has %s", c.name, width, a.Name, words.Number(a.Len()))
 	}
-	c.given, err = a.As(c.kind)
+	c.given, err = a.As(c.kind, lossy)
 	c.unwritten = 0
 	return err
 }

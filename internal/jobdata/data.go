@@ -3,7 +3,6 @@ package jobdata
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"unsafe"
 
 	"github.com/gridemu/gridemu/emu"
@@ -15,14 +14,18 @@ import (
 // without regard to letter case and underscores. What comes later replaces what
 // came earlier.
 type Data struct {
+	// Lossy lets numbers be rounded to the type of their argument.
+	Lossy bool
+
 	kernel  *emu.Kernel
 	columns []*column
+	others  []string // the arrays of files that were passed over
 }
 
 // For returns empty data for a kernel.
 func For(k *emu.Kernel) (*Data, error) {
 	columns, err := columnsOf(k)
-	return &Data{k, columns}, err
+	return &Data{kernel: k, columns: columns}, err
 }
 
 // match returns the columns that a name refers to: one, or all those of a parameter.
@@ -42,7 +45,7 @@ func (d *Data) match(name string) ([]*column, error) {
 		}
 		return found, nil
 	}
-	return nil, fmt.Errorf("%s has no argument %s: it takes %s", d.kernel.Name, name, words.List(names(d.columns), "and"))
+	return nil, fmt.Errorf("%s has no argument %s: %s", d.kernel.Name, name, words.Choose(name, names(d.columns)))
 }
 
 // matchOne returns the column that an array's name refers to.
@@ -83,24 +86,11 @@ func (d *Data) columnsFor(arrays []*array.Array) (columns []*column, err error) 
 	return columns, nil
 }
 
-// Load takes arguments from a .npz file, and passes over its other arrays.
-func (d *Data) Load(path string) error {
-	arrays, err := array.LoadNpz(path, func(name string) bool {
-		return slices.ContainsFunc(d.columns, func(c *column) bool { return words.Fold(c.name) == words.Fold(name) })
-	})
-	if err != nil {
-		return err
-	} else if err := d.Accept(arrays); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
-
 // Accept takes arguments from arrays, and may keep their memory.
 func (d *Data) Accept(arrays []*array.Array) error {
 	columns, err := d.columnsFor(arrays)
 	for i := 0; i < len(columns) && err == nil; i++ {
-		err = columns[i].accept(arrays[i])
+		err = columns[i].accept(arrays[i], d.Lossy)
 	}
 	return err
 }
@@ -108,7 +98,11 @@ func (d *Data) Accept(arrays []*array.Array) error {
 // Args returns the kernel's arguments, or says which are missing.
 func (d *Data) Args() ([]emu.Arg, error) {
 	if missing := slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool { return c.given != nil }); len(missing) > 0 {
-		return nil, fmt.Errorf("no data for %s: give each argument with --in or --arg", words.List(names(missing), "and"))
+		err := fmt.Errorf("no data for %s: give each argument with --in or --arg", words.List(names(missing), "and"))
+		if len(d.others) > 0 {
+			err = fmt.Errorf("%w; no argument is named like %s", err, words.Some(d.others, "or"))
+		}
+		return nil, err
 	}
 	args := make([]emu.Arg, len(d.kernel.Params))
 	for i, p := range d.kernel.Params {
@@ -162,34 +156,4 @@ func (d *Data) arrays(args []emu.Arg, buffers bool) []*array.Array {
 		}
 	}
 	return arrays
-}
-
-// Set takes one argument from text of the form NAME=VALUE.
-func (d *Data) Set(text string) error {
-	name, value, ok := strings.Cut(text, "=")
-	if !ok {
-		return fmt.Errorf("%q is not of the form NAME=VALUE", text)
-	}
-	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-	if kind, shape, ok := strings.Cut(value, ":"); ok && generators[kind] != nil {
-		columns, err := d.match(name)
-		for _, c := range columns {
-			if err := c.generate(kind, shape); err != nil {
-				return fmt.Errorf("%s: %w", text, err)
-			}
-			if len(columns) == 1 {
-				c.given.Name = name
-			}
-		}
-		return err
-	}
-	c, err := d.matchOne(name)
-	if err != nil {
-		return err
-	}
-	a, err := c.parse(name, value)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return c.accept(a)
 }

@@ -23,7 +23,7 @@ func (d *Data) Results(arrays []*array.Array, args []emu.Arg) ([]Result, error) 
 		if n := args[c.param].Len() * len(c.offsets); arrays[i].Len() != n {
 			return nil, fmt.Errorf("%s has %s, but the kernel's %s has %s", arrays[i].Name, words.Count(arrays[i].Len(), "element"), c.name, words.Number(n))
 		}
-		if results[i].Array, err = arrays[i].As(c.kind); err != nil {
+		if results[i].Array, err = arrays[i].As(c.kind, d.Lossy); err != nil {
 			return nil, err
 		}
 		results[i].column = c

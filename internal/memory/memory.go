@@ -43,6 +43,7 @@ func (r *Region) End() uintptr { return uintptr(r.Base) + uintptr(r.Len*r.Elem.S
 
 // Allocate returns size zero bytes that are aligned for any scalar.
 func Allocate(size int) []byte {
+	Reserve(size)
 	words := make([]uint64, (size+7)/8)
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), size)
 }
@@ -55,7 +56,7 @@ type Shadow struct {
 
 // NewShadow returns the shadow of n unwritten elements.
 func NewShadow(n int) *Shadow {
-	s, written := new(Shadow), make([]byte, n)
+	s, written := new(Shadow), Allocate(n)
 	s.written.Store(&written)
 	return s
 }
@@ -85,6 +86,7 @@ func (s *Shadow) Clone() *Shadow {
 	}
 	clone := new(Shadow)
 	if written := s.written.Load(); written != nil {
+		Reserve(len(*written))
 		clone.written.Store(new(bytes.Clone(*written)))
 	}
 	return clone

@@ -8,8 +8,8 @@
 package sched
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -36,12 +36,13 @@ type Engine interface {
 
 // Config is a launch to run.
 type Config struct {
-	Range          grid.NDRange     // valid, and with its defaults filled in
-	Buffers        []*memory.Region // the buffer arguments
-	Observer       Observer         // may be nil
-	Narrated       bool             // its listeners are Narrators
-	Seed           uint64           // 0 for the reference's own schedule
-	Sequential     bool             // work-groups do not overlap in time, as with any seed
+	Range          grid.NDRange          // valid, and with its defaults filled in
+	Buffers        []*memory.Region      // the buffer arguments
+	Observer       Observer              // may be nil
+	Narrated       bool                  // its listeners are Narrators
+	Seed           uint64                // 0 for the reference's own schedule
+	Sequential     bool                  // work-groups do not overlap in time, as with any seed
+	Progress       func(done, total int) // is told of work-groups, by any worker; may be nil
 	Patience       Patience
 	Policy         finding.Policy
 	LocalBytes     int  // that a work-group may have
@@ -108,7 +109,11 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 	l.Workers = workers
 	work := func(id int) (err error) {
 		defer func() {
-			if value := recover(); value != nil {
+			value := recover()
+			if full, ok := value.(memory.Exhausted); ok {
+				err = full
+				l.Stop()
+			} else if value != nil {
 				err = fmt.Errorf("a bug in gridemu: %v\n%s", value, debug.Stack())
 				l.Stop()
 			}
@@ -123,7 +128,7 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 	for id := 1; id < workers; id++ {
 		others.Go(func() error { return work(id) })
 	}
-	if err := errors.Join(work(0), others.Wait()); err != nil {
+	if err := cmp.Or(work(0), others.Wait()); err != nil {
 		return nil, err
 	}
 

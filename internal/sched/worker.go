@@ -139,6 +139,8 @@ func (w *Worker) nextGroup() bool {
 		w.hasTurn = w.random != nil // with a seed, only the worker that has the turn runs
 		if w.Group, w.end = l.order.claim(w.ID); w.Group >= w.end {
 			return false
+		} else if l.Progress != nil {
+			l.Progress(w.Group, volume(l.groups))
 		}
 	}
 	id := l.groups.Coordinates(w.Group)

@@ -28,9 +28,14 @@ type prepared struct {
 	orders map[*ir.Stmt]order
 }
 
+// maxSize limits the expressions of a kernel.
+const maxSize = 200_000
+
 func prepare(k *ir.Kernel, launch Launch) *prepared {
 	p := &prepared{Launch: launch, Kernel: inline(k)}
-	k = p.Kernel
+	if k = p.Kernel; sizeOf(k.Body) > maxSize {
+		refuse("it is too long to be worth compiling")
+	}
 	p.Program.Uses, p.aliases = k.Uses(), ir.AliasesOf(k)
 	p.planMemories()
 	if !lockstep.SeesGroups(k) && len(p.orders) == 0 {

@@ -38,6 +38,15 @@ func List[T ~string](list []T, conjunction string) string {
 	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
+// Some is [List], with only the start of a very long list.
+func Some[T ~string](list []T, conjunction string) string {
+	const most = 40
+	if len(list) > most {
+		list = append(list[:most:most], T(Count(len(list)-most, "other")))
+	}
+	return List(list, conjunction)
+}
+
 // Nearest returns the name that a misspelt one is likely to mean, if there is one.
 func Nearest[T ~string](misspelt T, names []T) (nearest T, ok bool) {
 	least := 1 + min(len(misspelt)/2, max(2, len(misspelt)/4))
@@ -54,7 +63,7 @@ func Choose[T ~string](misspelt T, names []T) string {
 	if nearest, ok := Nearest(misspelt, names); ok {
 		return fmt.Sprintf("did you mean %s?", nearest)
 	}
-	return "choose " + List(names, "or")
+	return "choose " + Some(names, "or")
 }
 
 // Fold returns the form in which names are compared: without letter case and underscores.

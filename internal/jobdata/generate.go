@@ -6,35 +6,12 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/gridemu/gridemu/internal/array"
 	"github.com/gridemu/gridemu/internal/dtype"
 )
-
-// parse reads a value that is a .npy file or a list of numbers.
-func (c *column) parse(name, value string) (*array.Array, error) {
-	if strings.EqualFold(filepath.Ext(value), ".npy") {
-		return array.LoadNpy(value, name)
-	}
-	fields := strings.Split(value, ",")
-	a, err := array.New(name, c.kind, len(fields))
-	if err != nil {
-		return nil, err
-	}
-	for i, field := range fields {
-		x, err := c.kind.Parse(strings.TrimSpace(field))
-		if err != nil && c.buffer && len(fields) == 1 {
-			return nil, fmt.Errorf("%w, a .npy file, or random:N, zeros:N, iota:N or empty:N", err)
-		} else if err != nil {
-			return nil, err
-		}
-		a.Set(i, x)
-	}
-	return a, nil
-}
 
 // generators fill an array of zeros. field tells apart the arguments of a kernel.
 var generators = map[string]func(a *array.Array, field string){
@@ -71,7 +48,7 @@ func (c *column) generate(generator, size string) error {
 		return err
 	}
 	generators[generator](a, c.name)
-	return c.accept(a)
+	return c.accept(a, false)
 }
 
 // fillRandom draws floats from [0, 1) and integers from their whole type. Each

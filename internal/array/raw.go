@@ -1,0 +1,44 @@
+package array
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// readRaw reads little-endian scalars, of the kind that part names or else of the one that is wanted.
+func readRaw(f *file, name, part string) (*Array, error) {
+	kind := f.KindOf(name)
+	if part != "" {
+		var err error
+		if kind, err = dtype.KindNamed(part); err != nil {
+			return nil, err
+		}
+	}
+	if f.Size()%int64(kind.Size()) != 0 {
+		return nil, fmt.Errorf("its %s are not a whole number of %vs: it is cut off, or its type must follow a colon", words.Count(f.Size(), "byte"), kind)
+	}
+	a, err := readData(name, kind, []int{int(f.Size()) / kind.Size()}, f)
+	if err == nil && part == "" && bytes.HasPrefix(a.Data, []byte(npyMagic)) {
+		return nil, errors.New("it is a NumPy array, not raw data: its name must end in .npy")
+	}
+	return a, err
+}
+
+// readData reads an array's scalars as they lie in memory.
+func readData(name string, kind dtype.Kind, shape []int, r io.Reader) (*Array, error) {
+	a, err := New(name, kind, shape...)
+	if err != nil {
+		return nil, err
+	} else if _, err := io.ReadFull(r, a.Data); err != nil {
+		return nil, fmt.Errorf("its data is cut off or damaged: %w", err)
+	}
+	for i := 0; kind == dtype.Bool && i < len(a.Data); i++ {
+		a.Data[i] = min(a.Data[i], 1)
+	}
+	return a, nil
+}

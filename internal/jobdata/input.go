@@ -1,0 +1,114 @@
+package jobdata
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gridemu/gridemu/internal/array"
+	"github.com/gridemu/gridemu/internal/dtype"
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// kindOf returns the kind of the column that an array's name refers to, or 0.
+func (d *Data) kindOf(name string) dtype.Kind {
+	if c, err := d.matchOne(name); err == nil {
+		return c.kind
+	} else if i := slices.IndexFunc(d.columns, func(c *column) bool { return words.Fold(c.name) == words.Fold(name) }); i >= 0 {
+		return d.columns[i].kind // and it is refused later, as ambiguous
+	}
+	return 0
+}
+
+// Load takes arguments from a file, and passes over its other arrays.
+func (d *Data) Load(path string) error {
+	arrays, all, err := array.Load(path, array.Request{KindOf: d.kindOf, Lossy: d.Lossy})
+	if err != nil {
+		return err
+	} else if d.others = append(d.others, slices.DeleteFunc(all, func(name string) bool { return d.kindOf(name) != 0 })...); len(arrays) == 0 && len(d.others) > 0 {
+		return fmt.Errorf("%s: it has %s, but %s takes %s: name an argument with --arg NAME=FILE", path, words.Some(d.others, "and"), d.kernel.Name, words.List(names(d.columns), "and"))
+	} else if err := d.Accept(arrays); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// Expected returns results from FILE or NAME=FILE, in the kinds of their arguments. None is passed over.
+func (d *Data) Expected(source string) (arrays []*array.Array, err error) {
+	name, file, isNamed := strings.Cut(source, "=")
+	var all []string
+	if _, missing := os.Stat(source); isNamed && missing != nil {
+		var a *array.Array
+		a, err = d.read(name, file)
+		arrays = []*array.Array{a}
+	} else {
+		arrays, all, err = array.Load(source, array.Request{KindOf: d.kindOf, Lossy: d.Lossy})
+	}
+	for i := 0; i < len(all) && err == nil; i++ {
+		if _, err = d.matchOne(all[i]); err != nil {
+			err = fmt.Errorf("%s: %w", source, err)
+		}
+	}
+	for i := 0; i < len(arrays) && err == nil; i++ {
+		if arrays[i], err = arrays[i].As(d.kindOf(arrays[i].Name), d.Lossy); err != nil {
+			err = fmt.Errorf("%s: %w", source, err)
+		}
+	}
+	return arrays, err
+}
+
+// Set takes one argument from text of the form NAME=VALUE.
+func (d *Data) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok {
+		return fmt.Errorf("%q is not of the form NAME=VALUE", text)
+	}
+	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	if kind, shape, ok := strings.Cut(value, ":"); ok && generators[kind] != nil {
+		columns, err := d.match(name)
+		for _, c := range columns {
+			if err := c.generate(kind, shape); err != nil {
+				return fmt.Errorf("%s: %w", text, err)
+			}
+			if len(columns) == 1 {
+				c.given.Name = name
+			}
+		}
+		return err
+	}
+	a, err := d.read(name, value)
+	if err != nil {
+		return err
+	}
+	return d.Accept([]*array.Array{a})
+}
+
+// isFile matches a name with an extension, which no number has.
+var isFile = regexp.MustCompile(`(?i)\.(?:[a-z]{2,}\d?|h5)(?::.+)?$`)
+
+// read returns the array for a name, from a file or a list of numbers.
+func (d *Data) read(name, value string) (*array.Array, error) {
+	c, err := d.matchOne(name)
+	if err != nil {
+		return nil, err
+	} else if isFile.MatchString(value) {
+		return array.LoadOne(value, name, c.kind, d.Lossy)
+	}
+	fields := strings.Split(value, ",")
+	a, err := array.New(name, c.kind, len(fields))
+	for i := 0; i < len(fields) && err == nil; i++ {
+		var x uint64
+		x, err = array.Parse(strings.TrimSpace(fields[i]), c.kind, d.Lossy)
+		a.Set(i, x)
+	}
+	if _, isNumber := errors.AsType[array.Inexact](err); err != nil && !isNumber && c.buffer && len(fields) == 1 {
+		err = fmt.Errorf("%w, a file, or random:N, zeros:N, iota:N or empty:N", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return a, nil
+}

@@ -1,0 +1,54 @@
+package memory
+
+import (
+	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
+
+	"github.com/gridemu/gridemu/internal/words"
+)
+
+// Exhausted is the panic of an allocation that the system has no room for. Go's
+// own answer would be to end the process.
+type Exhausted struct{ Bytes int }
+
+func (e Exhausted) Error() string {
+	return fmt.Sprintf("there is not enough memory: %s MiB are in use, and no room is left for %s more", words.Number(held()>>20), words.Number(max(e.Bytes, stride)>>20))
+}
+
+// stride is how much may be reserved between two looks at the system.
+const stride = 16 << 20
+
+var reserved atomic.Int64
+
+// Reserve is called before allocating in proportion to the data. It panics with
+// [Exhausted] if that would pass Go's memory limit, or what the system will map.
+func Reserve(bytes int) {
+	if total := reserved.Add(int64(bytes)); total/stride == (total-int64(bytes))/stride || fits(bytes, 0) {
+		return
+	}
+	debug.FreeOSMemory()
+	if !fits(bytes, measure("/memory/classes/heap/released:bytes")) {
+		panic(Exhausted{bytes})
+	}
+}
+
+// Limit is the most that the process may hold, or 0. It is for a container's limit, which no mapping shows.
+var Limit int
+
+// fits allows for address space that Go has mapped and can use again.
+func fits(bytes, spare int) bool {
+	const arena = 64 << 20 // what Go maps at a time
+	return (Limit == 0 || held()+bytes+2*stride <= Limit) && (spare >= 2*bytes+2*stride || canMap(bytes+2*arena))
+}
+
+func held() int {
+	return measure("/memory/classes/total:bytes") - measure("/memory/classes/heap/released:bytes")
+}
+
+func measure(name string) int {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64())
+}

@@ -1,0 +1,82 @@
+// Command release builds an archive of emurun for each platform, and their checksums.
+// Run it from the root of a clone.
+package main
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"compress/gzip"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/gridemu/gridemu/internal/digest"
+	"github.com/gridemu/gridemu/internal/whole"
+)
+
+// folders go in each archive, so that the README's commands work there.
+var folders = []string{"docs", "examples", "testdata/h100/runs"}
+
+func main() {
+	log.SetFlags(0)
+	out := flag.String("o", "dist", "the `folder` for the archives")
+	platforms := flag.String("platforms", "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64", "a `list` with commas")
+	flag.Parse()
+	version := flag.Arg(0)
+	if flag.NArg() != 1 || !regexp.MustCompile(`^v\d[\w.+-]*$`).MatchString(version) {
+		log.Fatal("usage: go run ./internal/release [-o FOLDER] [-platforms LIST] v1.2.3")
+	}
+	var sums strings.Builder
+	for platform := range strings.SplitSeq(*platforms, ",") {
+		system, arch, _ := strings.Cut(platform, "/")
+		path, err := build(*out, version, system, arch)
+		archive, unread := os.ReadFile(path)
+		if err != nil || unread != nil {
+			log.Fatalf("%s: %v", platform, errors.Join(err, unread))
+		}
+		fmt.Fprintf(&sums, "%s  %s\n", digest.Of(archive), filepath.Base(path))
+		fmt.Println(path)
+	}
+	if err := whole.WriteBytes(filepath.Join(*out, "SHA256SUMS"), []byte(sums.String())); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func build(out, version, system, arch string) (path string, err error) {
+	stage, err := os.MkdirTemp("", "release")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(stage)
+	name := strings.Join([]string{"emurun", version, system, arch}, "_")
+	root := filepath.Join(stage, name)
+	compiler := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -X main.release="+version, "-o", root+string(filepath.Separator), "./cmd/emurun")
+	compiler.Env, compiler.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
+	readme, err := os.ReadFile("README.md")
+	err = errors.Join(err, compiler.Run(), os.WriteFile(filepath.Join(root, "README.md"), readme, 0o666), os.MkdirAll(out, 0o777))
+	for _, folder := range folders {
+		err = errors.Join(err, os.CopyFS(filepath.Join(root, folder), os.DirFS(folder)))
+	}
+	if path = filepath.Join(out, name+".tar.gz"); system == "windows" {
+		path = filepath.Join(out, name+".zip")
+	}
+	if err != nil {
+		return path, err
+	}
+	return path, whole.Write(path, func(w io.Writer) error {
+		if system == "windows" {
+			archive := zip.NewWriter(w)
+			return errors.Join(archive.AddFS(os.DirFS(stage)), archive.Close())
+		}
+		zipper := gzip.NewWriter(w)
+		archive := tar.NewWriter(zipper)
+		return errors.Join(archive.AddFS(os.DirFS(stage)), archive.Close(), zipper.Close())
+	})
+}

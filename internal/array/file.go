@@ -69,7 +69,9 @@ func readOther(f *file) ([]*Array, error) {
 }
 
 // IsUntyped reports whether a file is text or raw data, which is read as whatever kind is wanted.
-func IsUntyped(path string) bool { return formats[extensionOf(path)].one != nil && extensionOf(path) != ".npy" }
+func IsUntyped(path string) bool {
+	return formats[extensionOf(path)].one != nil && extensionOf(path) != ".npy"
+}
 
 func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 

@@ -18,7 +18,7 @@ import (
 
 // The limits on a kernel.
 const (
-	maxStatements = 1 << 19 // once all calls are inlined
+	maxStatements = 1 << 18 // once all calls are inlined
 	maxPrivate    = 1 << 16 // scalars in a work-item's arrays
 	maxScalars    = 1 << 20 // in one value
 	maxCallDepth  = 100

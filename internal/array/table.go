@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/gridemu/gridemu/internal/words"
 )
 
 // maxLine limits one line of text.
@@ -23,15 +25,17 @@ type table struct {
 	lines  *bufio.Scanner
 	number int // of the line that row is from
 
-	separator string   // "" for spaces
-	header    []string // the line above the first row
-	hasIndex  bool     // each row starts with its label, as pandas writes
-	row       []string // nil at the end
+	separator string     // "" for spaces
+	above     []string   // the last few lines before the first row, comments too
+	headers   [][]string // those of them that have a name for each column, from the top
+	hasTitle  bool       // the last of them is one name, and no comment
+	skipped   []int      // the columns that are empty, or that have pandas' labels for rows; from the right
+	row       []string   // nil at the end
 }
 
 var (
 	// isValue matches the start of a field that is a number, or that stands for a missing one.
-	isValue = regexp.MustCompile(`(?i)^["'\s]*(?:[-+−(\[$]*\.?\d|[-+]?(?:nan|inf|infinity|true|false|na|n/a|null|none|#n/a|#[a-z/0]+[!?])["'\s]*$)`)
+	isValue = regexp.MustCompile(`(?i)^["'\s]*(?:[-+−(\[$]*\.?\p{Nd}|"$|[-+]?(?:nan|inf|infinity|true|false|na|n/a|null|none|#n/a|#[a-z/0]+[!?])["'\s]*$)`)
 	// isCellError matches a line that starts with a spreadsheet's error, and so is no comment.
 	isCellError = regexp.MustCompile(`^#(?:N/A|[A-Z/0]+[!?])`)
 	separators  = regexp.MustCompile(`[,;\t]`)
@@ -42,7 +46,6 @@ func openTable(f *file) (*table, error) {
 	t := &table{lines: bufio.NewScanner(transform.NewReader(io.NewSectionReader(f, 0, f.Size()), unicode.BOMOverride(encoding.Nop.NewDecoder())))}
 	t.lines.Buffer(make([]byte, 1<<16), maxLine)
 	t.lines.Split(scanLine)
-	above := ""
 	for {
 		line, err := t.nextLine()
 		switch fields := separators.Split(line, 1<<12); {
@@ -52,24 +55,63 @@ func openTable(f *file) (*table, error) {
 			return nil, errors.New("it has no numbers")
 		case strings.ContainsRune(line, 0):
 			return nil, errors.New("it is not text in UTF-8, or in UTF-16 with a byte-order mark")
-		case !slices.ContainsFunc(fields, isValue.MatchString) || above == "" && strings.HasPrefix(line, ",0") && isCounting(fields[1:]):
-			above = line
-			continue
+		case slices.ContainsFunc(fields, isValue.MatchString) && !(t.above == nil && fields[0] == "" && isCounting(fields[1:])):
+			t.begin(line)
+			return t, nil
+		default:
+			t.keepAbove(line)
+			t.hasTitle = len(fields) == 1
 		}
-		for _, t.separator = range []string{";", "\t", ",", ""} {
-			if strings.Contains(line, t.separator) && (t.separator != "\t" || !strings.Contains(line, ",\t")) {
-				break
-			}
-		}
-		if above != "" {
-			t.header = t.split(above)
-		}
-		t.row = t.split(line)
-		if t.hasIndex = len(t.header) > 1 && len(t.header) == len(t.row) && t.header[0] == ""; t.hasIndex {
-			t.header, t.row = t.header[1:], t.row[1:]
-		}
-		return t, nil
 	}
+}
+
+func (t *table) keepAbove(line string) {
+	if t.row == nil {
+		t.above = append(t.above[max(len(t.above)-3, 0):], line)
+	}
+}
+
+// begin learns the columns from the first row and the lines above it.
+func (t *table) begin(line string) {
+	for _, t.separator = range []string{";", "\t", ",", ""} {
+		if strings.Contains(line, t.separator) && (t.separator != "\t" || !strings.Contains(line, ",\t")) {
+			break
+		}
+	}
+	row := t.split(line)
+	for _, above := range t.above {
+		if names := t.split(above); len(names) == len(row) {
+			t.headers = append(t.headers, names)
+		}
+	}
+	for i := len(row) - 1; i >= 0 && t.headers != nil; i-- {
+		if (i == 0 || row[i] == "") && !slices.ContainsFunc(t.headers, func(names []string) bool { return names[i] != "" }) {
+			t.skipped = append(t.skipped, i)
+		}
+	}
+	for i, names := range t.headers {
+		t.headers[i] = t.kept(names)
+	}
+	t.row = t.kept(row)
+}
+
+func (t *table) kept(fields []string) []string {
+	for _, i := range t.skipped {
+		if i < len(fields) {
+			fields = slices.Delete(fields, i, i+1)
+		}
+	}
+	return fields
+}
+
+// column returns the one that has a name above it, or -1.
+func (t *table) column(name string) int {
+	for _, names := range t.headers {
+		if i := slices.IndexFunc(names, func(s string) bool { return words.Fold(s) == words.Fold(name) }); i >= 0 {
+			return i
+		}
+	}
+	return -1
 }
 
 // isCounting reports whether fields are 0, 1, 2 and so on, which is how pandas names columns.
@@ -79,7 +121,7 @@ func isCounting(fields []string) bool {
 			return false
 		}
 	}
-	return true
+	return len(fields) > 0
 }
 
 // scanLine ends a line at LF, CRLF or CR.
@@ -99,11 +141,16 @@ func (t *table) nextLine() (string, error) {
 	for t.lines.Scan() {
 		t.number++
 		line := t.lines.Text()
-		if before, _, ok := strings.Cut(line, "#"); ok && !isCellError.MatchString(strings.TrimSpace(line[len(before):])) {
-			line = before
+		if before, comment, ok := strings.Cut(line, "#"); ok && !isCellError.MatchString(line[len(before):]) {
+			if line = before; before == "" { // NumPy puts the names of columns there
+				t.keepAbove(comment)
+			}
+		}
+		if strings.TrimSpace(line) == `""` { // a missing value, as pandas writes it
+			return `""`, nil
 		}
 		line = strings.TrimRight(strings.TrimLeft(line, " "), " \t,;\x1A")
-		if line != "" && line[0] != '%' && !strings.HasPrefix(line, "//") && strings.Trim(line, `",; `) != "" {
+		if strings.Trim(line, `",; `) != "" && line[0] != '%' && line[0] != '`' && !strings.HasPrefix(line, "//") {
 			return line, nil
 		}
 	}
@@ -138,8 +185,8 @@ func (t *table) next() error {
 	line, err := t.nextLine()
 	if line == "" {
 		t.row = nil
-	} else if t.row = t.split(line); t.hasIndex {
-		t.row = slices.Delete(t.row, 0, min(len(t.row), 1))
+	} else {
+		t.row = t.kept(t.split(line))
 	}
 	return err
 }

@@ -59,8 +59,8 @@ func (c *collector) add(x uint64) error {
 // collect reads the rest of a table. Only if one collector has every column may the last row be short.
 func (t *table) collect(lossy bool, collectors ...*collector) (arrays []*Array, err error) {
 	width, rows, short := len(t.row), 0, 0
-	mayWrap := len(collectors) == 1 && collectors[0].end-collectors[0].first == width && width > 2 && len(t.header) != width
-	marks := decimalMarks{maybePair: t.separator == "," && width == 2, hasOneName: len(t.header) == 1}
+	mayWrap := len(collectors) == 1 && collectors[0].end-collectors[0].first == width && width > 2 && t.headers == nil
+	marks := decimalMarks{maybePair: t.separator == "," && width == 2, hasOneName: t.hasTitle}
 	for ; t.row != nil && err == nil; rows++ {
 		if short > 0 {
 			return nil, fmt.Errorf("line %d has fewer numbers than the %d of the first row", short, width)
@@ -135,14 +135,21 @@ func readColumns(f *file) ([]*Array, error) {
 		return nil, err
 	}
 	var collectors []*collector
-	for i := 0; i < len(t.header) && len(t.header) == len(t.row); i++ {
-		if kind := f.wanted(t.header[i]); kind != 0 {
-			collectors = append(collectors, &collector{Array: &Array{Name: t.header[i], Kind: kind}, first: i, end: i + 1})
+	for _, names := range t.headers {
+		for i, name := range names {
+			if kind := f.wanted(name); kind != 0 {
+				collectors = append(collectors, &collector{Array: &Array{Name: name, Kind: kind}, first: i, end: i + 1})
+			}
 		}
+		if collectors != nil {
+			break
+		}
+		f.names = f.names[:0]
 	}
 	if collectors == nil && f.wanted(f.stem) != 0 {
 		collectors = append(collectors, &collector{Array: &Array{Name: f.stem, Kind: f.KindOf(f.stem)}, end: len(t.row)})
 	} else if collectors == nil {
+		f.names = append(slices.Concat(t.headers...), f.stem)
 		return nil, nil
 	}
 	return t.collect(f.Lossy, collectors...)
@@ -154,21 +161,17 @@ func readTable(f *file, name, part string) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, names := &collector{Array: &Array{Name: name, Kind: f.KindOf(name)}, end: len(t.row)}, t.header
-	if len(names) != len(t.row) {
-		names = nil
-	}
-	named := slices.IndexFunc(names, func(s string) bool { return words.Fold(s) == words.Fold(cmp.Or(part, name)) })
+	c, named := &collector{Array: &Array{Name: name, Kind: f.KindOf(name)}, end: len(t.row)}, t.column(cmp.Or(part, name))
 	switch number, _ := strconv.Atoi(part); {
-	case part == "" && named >= 0 && len(names) > 1:
-		return nil, fmt.Errorf("one of its columns is %s: after the file's name, put :%[1]s for that, or :all for the whole table", names[named])
+	case part == "" && named >= 0 && len(t.row) > 1:
+		return nil, fmt.Errorf("one of its columns is %s: after the file's name, put :%[1]s for that, or :all for the whole table", name)
 	case part == "" || part == "all" && named < 0:
 	case named >= 0:
 		c.first, c.end = named, named+1
 	case number >= 1 && number <= len(t.row):
 		c.first, c.end = number-1, number
 	default:
-		return nil, fmt.Errorf("it has no column %s: %s", part, words.Choose(part, append(names, fmt.Sprint("a number up to ", len(t.row)))))
+		return nil, fmt.Errorf("it has no column %s: %s", part, words.Choose(part, append(slices.Concat(t.headers...), fmt.Sprint("a number up to ", len(t.row)))))
 	}
 	arrays, err := t.collect(f.Lossy, c)
 	if err != nil {

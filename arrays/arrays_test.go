@@ -25,3 +25,19 @@ func Example() {
 	// [1 2 3 4 5 6.5] <nil>
 	// [] x[1,2] is the float32 6.5, which int32 cannot hold exactly
 }
+
+func ExampleRead() {
+	x, err := arrays.Read[float32]("../examples/dumps/in.safetensors:x")
+	fmt.Println(len(x), err)
+	// Output: 1000 <nil>
+}
+
+func ExampleRounded() {
+	a, _ := arrays.Of("a", []float64{0.1, 300})
+	_, err := arrays.Data[uint8](a)
+	fmt.Println(err)
+	fmt.Println(arrays.Rounded[uint8](a))
+	// Output:
+	// a[0] is the float64 0.1, which uint8 cannot hold exactly
+	// [0 255] <nil>
+}

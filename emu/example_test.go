@@ -38,3 +38,27 @@ func ExampleLaunch_bug() {
 	//     19 |  s.Set(l, a.Data.At(i))
 	//   read by work-item 6 of work-group 1, but Data has 6 elements
 }
+
+func ExampleProfiled() {
+	r := grid.NDRange{Global: grid.Create1D(64), Local: grid.Create1D(32)}
+	report, _ := emu.Launch(context.Background(), emu.Reference{}, Reverse, r, ReverseArgs{Data: emu.BufferOf(make([]int32, 64))}, emu.Profiled())
+	fmt.Printf("%+v\n", report.Profile.Total.GlobalReads)
+	// Output: {Accesses:64 Requests:2 Sectors:8 Needed:8 Conflicts:0}
+}
+
+func ExampleProgress() {
+	r := grid.NDRange{Global: grid.Create1D(4)}
+	_, _ = emu.Launch(context.Background(), emu.Reference{}, Reverse, r, ReverseArgs{Data: emu.BufferOf(make([]int32, 4))}, emu.Progress(func(done, total int) {
+		fmt.Println(done, "of", total)
+	}))
+	// Output: 0 of 1
+}
+
+func ExampleLoadKernel() {
+	k, _ := emu.LoadKernel("../examples/readme/reverse.go", "Reverse")
+	data, _ := k.Params[0].ArgOf([]byte{1, 0, 0, 0, 2, 0, 0, 0})
+	job := &emu.Job{Kernel: k, Range: grid.NDRange{Global: grid.Create1D(2)}, Args: []emu.Arg{data}}
+	_, err := job.Run(context.Background(), emu.Reference{})
+	fmt.Println(data.Bytes(), err)
+	// Output: [2 0 0 0 1 0 0 0] <nil>
+}

@@ -78,16 +78,25 @@ func (j *Job) Run(ctx context.Context, e Executor) (*Report, error) {
 	if err := j.Validate(); err != nil {
 		return &Report{}, err
 	}
-	profile, err := j.profile(ctx, e)
-	if err != nil {
-		return &Report{}, err
-	}
-	report, err := e.Run(ctx, j)
+	report, err := j.run(ctx, e)
 	if report == nil {
 		report = &Report{}
 	}
-	if report.Profile = profile; err == nil {
+	if err == nil {
 		err = report.Err()
+	}
+	return report, err
+}
+
+func (j *Job) run(ctx context.Context, e Executor) (report *Report, err error) {
+	defer memory.Catch(&err)
+	profile, err := j.profile(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	if report, err = e.Run(ctx, j); profile != nil {
+		report = cmp.Or(report, &Report{})
+		report.Profile = profile
 	}
 	return report, err
 }

@@ -98,13 +98,6 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 // execute runs a command, for which a lack of memory is an error like any other.
 func execute(command *kong.Context, out console) (err error) {
-	defer func() {
-		value := recover()
-		if full, ok := value.(memory.Exhausted); ok {
-			err = full
-		} else if value != nil {
-			panic(value)
-		}
-	}()
+	defer memory.Catch(&err)
 	return command.Run(out)
 }

@@ -46,7 +46,8 @@ func TestClosedPipe(t *testing.T) {
 }
 
 func TestLackOfMemoryIsRefused(t *testing.T) {
-	for _, line := range []string{"run saxpy --arg x=zeros:1000000000", "run saxpy --size 1000000000", "run gather --size 32000000", "check saxpy --size 30000000 --executor simd"} {
+	for _, line := range []string{"run saxpy --arg x=zeros:1000000000", "run saxpy --size 1000000000", "run gather --size 32000000", "run saxpy --size 25000000 --executor native",
+		"check saxpy --size 30000000 --executor simd"} {
 		output, err := command(t, "ulimit -v 2000000; exec emurun "+line).CombinedOutput()
 		if exitStatus(err) != exitRefused || !strings.HasPrefix(string(output), "emurun: there is not enough memory") {
 			t.Errorf("%s: %v: %.300s", line, err, output)

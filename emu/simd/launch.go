@@ -66,6 +66,8 @@ func (l *launch) startHelpers(ctx context.Context) {
 		l.helping.Add(1)
 		l.helpers.Go(func() {
 			defer l.helping.Add(-1)
+			var full error // with no room for its sums, it leaves the work to others
+			defer memory.Catch(&full)
 			l.work(ctx, l.ownSums(), func() {})
 		})
 	}

@@ -244,7 +244,7 @@ func TestPerfetto(t *testing.T) {
 		var file struct {
 			TraceEvents []struct {
 				Ph, Name, Cat, S  string
-				Pid, Tid, Ts, Dur *int32
+				Pid, Tid, TS, Dur *int32
 				Args              map[string]json.RawMessage
 			}
 			OtherData map[string]string
@@ -255,7 +255,7 @@ func TestPerfetto(t *testing.T) {
 		}
 		named, busyUntil, releases, count := map[[2]int32]bool{}, map[int32]int32{}, map[[2]int32]int{}, 0
 		for _, e := range file.TraceEvents {
-			if e.Pid == nil || e.Tid == nil || e.Ts == nil || e.Name == "" {
+			if e.Pid == nil || e.Tid == nil || e.TS == nil || e.Name == "" {
 				t.Fatalf("a field is missing: %+v", e)
 			}
 			switch thread := [2]int32{*e.Pid, *e.Tid}; {
@@ -265,9 +265,9 @@ func TestPerfetto(t *testing.T) {
 			case !named[thread] || !named[[2]int32{*e.Pid}] || e.Cat == "" || e.Args["line"] == nil:
 				t.Fatalf("it has no thread, category or line: %+v", e)
 			case e.Ph == "i" && e.S == "t":
-			case e.Ph == "X" && e.Dur != nil && *e.Dur > 0 && *e.Ts >= busyUntil[*e.Tid]: // slices must not overlap in part
-				if busyUntil[*e.Tid] = *e.Ts + *e.Dur; e.Cat == "barrier" {
-					releases[[2]int32{*e.Pid, *e.Ts + *e.Dur}]++
+			case e.Ph == "X" && e.Dur != nil && *e.Dur > 0 && *e.TS >= busyUntil[*e.Tid]: // slices must not overlap in part
+				if busyUntil[*e.Tid] = *e.TS + *e.Dur; e.Cat == "barrier" {
+					releases[[2]int32{*e.Pid, *e.TS + *e.Dur}]++
 				}
 			default:
 				t.Fatalf("it is not a valid event: %+v", e)

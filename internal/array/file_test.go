@@ -129,7 +129,7 @@ func TestSafetensors(t *testing.T) {
 	}
 	for _, a := range arrays {
 		b, err := a.As(dtype.Uint8, false)
-		if err != nil || fmt.Sprint(b.Shape, b.Data) != "[2 3] [0 1 2 3 4 5]" && a.Name != "n" || a.Name == "bfloat16" && a.Kind != dtype.BFloat16 {
+		if err != nil || fmt.Sprintf("%v %d", b.Shape, b.Data) != "[2 3] [0 1 2 3 4 5]" && a.Name != "n" || a.Name == "bfloat16" && a.Kind != dtype.BFloat16 {
 			t.Error(a, err)
 		}
 	}

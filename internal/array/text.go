@@ -62,11 +62,12 @@ func (t *table) collect(lossy bool, collectors ...*collector) (arrays []*Array, 
 	mayWrap := len(collectors) == 1 && collectors[0].end-collectors[0].first == width && width > 2 && t.headers == nil
 	marks := decimalMarks{maybePair: t.separator == "," && width == 2, hasOneName: t.hasTitle}
 	for ; t.row != nil && err == nil; rows++ {
-		if short > 0 {
+		switch {
+		case short > 0:
 			return nil, fmt.Errorf("line %d has fewer numbers than the %d of the first row", short, width)
-		} else if len(t.row) < width && mayWrap {
+		case len(t.row) < width && mayWrap:
 			short = t.number
-		} else if len(t.row) != width {
+		case len(t.row) != width:
 			return nil, fmt.Errorf("line %d has %s, but the first row has %d", t.number, words.Count(len(t.row), "number"), width)
 		}
 		marks.see(t)

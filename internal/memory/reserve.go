@@ -17,6 +17,16 @@ func (e Exhausted) Error() string {
 	return fmt.Sprintf("there is not enough memory: %s MiB are in use, and no room is left for %s more", words.Number(held()>>20), words.Number(max(e.Bytes, stride)>>20))
 }
 
+// Catch, when deferred, turns an [Exhausted] into an error.
+func Catch(err *error) {
+	value := recover()
+	if full, ok := value.(Exhausted); ok {
+		*err = full
+	} else if value != nil {
+		panic(value)
+	}
+}
+
 // stride is how much may be reserved between two looks at the system.
 const stride = 16 << 20
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gridemu/gridemu/internal/finding"
+	"github.com/gridemu/gridemu/internal/memory"
 	"github.com/gridemu/gridemu/internal/sched"
 	"github.com/gridemu/gridemu/internal/words"
 )
@@ -113,7 +114,11 @@ func (t *thread) runItems() (panicked bool) {
 // panicked fails the running work-item with the value of a panic.
 func (t *thread) panicked(value any) {
 	text := fmt.Sprint(value)
-	if _, fromRuntime := value.(runtime.Error); fromRuntime && strings.Contains(text, " out of range") {
+	if full, ok := value.(memory.Exhausted); ok {
+		t.w.Err = full
+		t.w.Launch.Stop()
+		t.w.Interrupt()
+	} else if _, fromRuntime := value.(runtime.Error); fromRuntime && strings.Contains(text, " out of range") {
 		t.w.Fail(finding.Finding{Kind: finding.OutOfBounds, Message: fmt.Sprintf("%v: %s", t.w.Current, text)})
 	} else {
 		t.w.Panic(text)

@@ -109,20 +109,19 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 	l.Workers = workers
 	work := func(id int) (err error) {
 		defer func() {
-			value := recover()
-			if full, ok := value.(memory.Exhausted); ok {
-				err = full
-				l.Stop()
-			} else if value != nil {
+			if value := recover(); value != nil {
 				err = fmt.Errorf("a bug in gridemu: %v\n%s", value, debug.Stack())
+			}
+			if err != nil {
 				l.Stop()
 			}
 		}()
+		defer memory.Catch(&err)
 		w := newWorker(l, id)
 		w.Engine = newEngine(w)
 		w.Engine.Run()
 		w.dismiss()
-		return nil
+		return w.Err
 	}
 	var others errgroup.Group
 	for id := 1; id < workers; id++ {

@@ -18,6 +18,9 @@ type Worker struct {
 	Buffers  []*View  // one for each of Config.Buffers
 	Narrator Narrator // nil unless the launch is narrated
 
+	// Err is for an engine that cannot go on, through no fault of the kernel. It must stop the launch too.
+	Err error
+
 	// Current is the work-item that Next last returned.
 	Current *Item
 	// Started counts the work-groups that this worker has started.

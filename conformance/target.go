@@ -1,16 +1,19 @@
 package conformance
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/gridemu/gridemu/arrays"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/internal/array"
 	"github.com/gridemu/gridemu/internal/compare"
+	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/jobdata"
 	"github.com/gridemu/gridemu/internal/words"
 )
@@ -92,7 +95,24 @@ func (t target) pairs(job *emu.Job) (got, want []*arrays.Array) {
 	for _, p := range t {
 		got, want = append(got, p.Array), append(want, p.In(job.Args))
 	}
-	return t.sorted(got), t.sorted(want)
+	isSame := func(a, b *arrays.Array) bool { return bytes.Equal(a.Data, b.Data) }
+	if !slices.ContainsFunc(t, func(p part) bool { return p.AnyOrder }) || slices.EqualFunc(got, want, isSame) {
+		return got, want
+	}
+	var other sync.WaitGroup
+	other.Go(func() { got = t.sorted(got) })
+	want = t.sorted(want)
+	other.Wait()
+	return got, want
+}
+
+// keyOf orders the scalars of a kind, with -0 before +0.
+func keyOf(k dtype.Kind, x uint64) uint64 {
+	key := compare.Rank(k, x)
+	if k.IsFloat() && (key < 1<<63 || x == 1<<(8*k.Size()-1)) {
+		key--
+	}
+	return key
 }
 
 // sorted sorts by whole elements, even where a struct has an array for each field.
@@ -102,27 +122,30 @@ func (t target) sorted(list []*arrays.Array) []*arrays.Array {
 		if !p.AnyOrder {
 			continue
 		}
-		order := make([]int, p.Len()/p.Width())
-		for n := range order {
-			order[n] = n
+		// Most elements differ in their first scalar, which is kept at hand.
+		type element struct {
+			key   uint64
+			index int
 		}
-		slices.SortFunc(order, func(x, y int) int {
-			for j, other := range t {
-				for n := 0; other.Param() == p.Param() && n < other.Width(); n++ {
-					a, b := list[j].At(x*other.Width()+n), list[j].At(y*other.Width()+n)
-					if sign := cmp.Compare(compare.Rank(other.Kind, a), compare.Rank(other.Kind, b)); sign != 0 {
-						return sign
-					} else if !other.Kind.Equal(a, b) { // the two zeros
-						return cmp.Compare(b, a)
-					}
+		first := slices.IndexFunc(t, func(other part) bool { return other.Param() == p.Param() })
+		order := make([]element, p.Len()/p.Width())
+		for n := range order {
+			order[n] = element{keyOf(t[first].Kind, list[first].At(n*t[first].Width())), n}
+		}
+		slices.SortFunc(order, func(x, y element) int {
+			sign := cmp.Compare(x.key, y.key)
+			for j := first; sign == 0 && j < len(t); j++ {
+				other := &t[j]
+				for n := 1 - min(j-first, 1); sign == 0 && other.Param() == p.Param() && n < other.Width(); n++ {
+					sign = cmp.Compare(keyOf(other.Kind, list[j].At(x.index*other.Width()+n)), keyOf(other.Kind, list[j].At(y.index*other.Width()+n)))
 				}
 			}
-			return 0
+			return sign
 		})
 		size := p.Width() * p.Kind.Size()
 		result[i] = &arrays.Array{Name: list[i].Name + " (sorted)", Kind: p.Kind, Shape: list[i].Shape, Data: slices.Clone(list[i].Data)}
 		for to, from := range order {
-			copy(result[i].Data[to*size:], list[i].Data[from*size:][:size])
+			copy(result[i].Data[to*size:], list[i].Data[from.index*size:][:size])
 		}
 	}
 	return result

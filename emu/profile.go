@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/gridemu/gridemu/internal/profile"
+	"github.com/gridemu/gridemu/internal/sched"
 )
 
 type (
@@ -32,11 +33,11 @@ func (j *Job) profile(ctx context.Context, e Executor) (*Profile, error) {
 	}
 	r, _ := e.(Reference)
 	r.Seed = 0
-	var counter profile.Counter
-	if _, err := r.Narrate(ctx, j.Clone(), counter.Listen); Failure(err) != nil {
+	var profiler profile.Profiler
+	if _, err := r.Narrate(ctx, j.Clone(), sched.Narration{Narrator: profiler.Listen}); Failure(err) != nil {
 		return nil, err
 	}
-	return counter.Profile()
+	return profiler.Profile()
 }
 
 // Failure returns the error of a launch, or nil if that is only a [*KernelError].

@@ -37,7 +37,7 @@ func TestProfile(t *testing.T) {
 			LocalWrites:   emu.Traffic{Accesses: 80, Requests: 4, Conflicts: 2},
 			Branches:      4, Divergent: 4, Barriers: 2, Collectives: 4,
 		}
-		advice := []string{"read In 8 elements apart, so a request touches 20 sectors where 2.5 would do", "10 lanes of a request update the same element of Out", "disagree in 100%"}
+		advice := []string{"read In 8 elements apart, so a request touches 20 sectors where 2.5 would do", "10 lanes of a request update the same element", "disagree in 100%"}
 		if report.Executor == "native" {
 			want.Branches, want.Divergent, advice = 0, 0, advice[:2]
 		}

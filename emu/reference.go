@@ -46,10 +46,10 @@ func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
 	return r.run(ctx, job, sched.Config{})
 }
 
-// Narrate runs a job on one core, with narrators in place of the checker. It is for
-// gridemu's own packages, and may change in any release: others use package trace.
-func (r Reference) Narrate(ctx context.Context, job *Job, narrator func(*sched.Worker) sched.Narrator) (*Report, error) {
-	return r.run(ctx, job, sched.Config{Observer: func(w *sched.Worker) sched.Listener { return narrator(w) }, Narrated: true, Sequential: true})
+// Narrate runs a job with narrators in place of the checker. It is for gridemu's
+// own packages, and may change in any release: others use package trace.
+func (r Reference) Narrate(ctx context.Context, job *Job, n sched.Narration) (*Report, error) {
+	return r.run(ctx, job, sched.Config{Observer: func(w *sched.Worker) sched.Listener { return n.Narrator(w) }, Narration: &n, Sequential: n.Sequential})
 }
 
 // run runs a job. An observer in config takes the place of the checker.
@@ -93,7 +93,7 @@ func (r Reference) engine(job *Job, config *sched.Config, report *Report) (sched
 	case k.native != nil && !needsSource && gosrc.ThisBuild().ForDebugger:
 		report.Fallback = "This program was built for a debugger.\n" + nativeCaveat
 	default:
-		program, err := k.program(r.Arithmetic, config.Narrated)
+		program, err := k.program(r.Arithmetic, config.Narration != nil && !config.Narration.Brief)
 		if err != nil && needsSource {
 			return nil, err
 		} else if err != nil {

@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"slices"
+
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/finding"
 	"github.com/gridemu/gridemu/internal/ir"
@@ -130,10 +132,14 @@ func (n *narrator) Found(f *finding.Finding) {
 }
 
 func (n *narrator) Watch(r *memory.Region) sched.Watcher {
-	return &watcher{n, r, n.filter.allowsBuffer(r.Name)}
+	allowed := n.filter.allowsBuffer(r.Name)
+	if !allowed && !slices.ContainsFunc(n.w.Launch.Buffers, func(other *memory.Region) bool { return other != r && other.Overlaps(r) }) {
+		return nil
+	}
+	return &watcher{n, r, allowed}
 }
 
-// watcher hears of every access, wanted or not, since the value of the one before must be read first.
+// watcher hears of every access to memory that is wanted, since the value of a store must be read before the next.
 type watcher struct {
 	*narrator
 	region  *memory.Region

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/internal/finding"
@@ -41,7 +42,11 @@ func (t *tracing) record(ctx context.Context, job *emu.Job, limit int, to sink) 
 			r.awaited = append(r.awaited, &awaited{Finding: f})
 		}
 	}
-	_, err := t.reference.Narrate(ctx, job, func(w *sched.Worker) sched.Narrator { return &narrator{recorder: r, w: w} })
+	_, err := t.reference.Narrate(ctx, job, sched.Narration{
+		Narrator:   func(w *sched.Worker) sched.Narrator { return &narrator{recorder: r, w: w} },
+		Sequential: true,
+		Brief:      t.filter.isOfMemory() || !slices.ContainsFunc([]Kind{Barrier, Collective, Branch, Assign}, t.filter.allowsKind),
+	})
 	if err = emu.Failure(err); err != nil {
 		return err
 	}

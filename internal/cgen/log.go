@@ -67,7 +67,7 @@ func (l *Log) Read(log []uint64, r grid.NDRange, output io.Writer) []finding.Fin
 	f, path := e.describe(records[0][4:]), e.site.Path()
 	site.Position, site.Callers = path[0], path[1:]
 	f.Severity, f.Count, f.Groups, f.AtLeast, f.Sites = finding.Error, 1, 1, true, []finding.Site{site}
-	f.Message = "work-item " + words.ID(site.Global) + f.Message
+	f.Message = "work-item " + r.Format(site.Global) + f.Message
 	return []finding.Finding{f}
 }
 

@@ -1,9 +1,7 @@
 package profile
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"math/bits"
 	"slices"
 
@@ -18,8 +16,8 @@ import (
 // maxOpen limits the requests that some lanes have made and others may yet join.
 const maxOpen = 1 << 21
 
-// Counter is the narrator of a launch with one worker.
-type Counter struct {
+// counter is the narrator of one worker.
+type counter struct {
 	sched.Deaf
 	w      *sched.Worker
 	places map[uint64]*tally
@@ -38,7 +36,7 @@ type Counter struct {
 type tally struct {
 	Line
 	patterns [6]pattern // as for [Counts.traffic]
-	hot      string     // the memory of its atomics
+
 }
 
 // team is the open requests of a sub-group.
@@ -69,29 +67,7 @@ const (
 	collective
 )
 
-// Listen returns the narrator for the worker.
-func (c *Counter) Listen(w *sched.Worker) sched.Narrator {
-	c.w, c.places, c.lines = w, map[uint64]*tally{}, map[finding.Position]*tally{}
-	c.teams = make([]team, (w.Capacity()-1)/w.Width+1)
-	return c
-}
-
-// Profile returns the counts, once the launch has ended.
-func (c *Counter) Profile() (*Profile, error) {
-	if c.EndGroup(); c.err != nil {
-		return nil, c.err
-	}
-	p := &Profile{Lines: []Line{}}
-	for _, at := range slices.SortedFunc(maps.Keys(c.lines), func(a, b finding.Position) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) }) {
-		t := c.lines[at]
-		t.advise()
-		p.Lines = append(p.Lines, t.Line)
-		p.Total.add(&t.Counts)
-	}
-	return p, nil
-}
-
-func (c *Counter) tallyAt(place uint64) *tally {
+func (c *counter) tallyAt(place uint64) *tally {
 	if c.places[place] == nil {
 		at := c.w.Engine.Where(c.w.Current)[0]
 		if c.lines[at] == nil {
@@ -103,7 +79,7 @@ func (c *Counter) tallyAt(place uint64) *tally {
 }
 
 // join adds the running work-item to a request of its sub-group.
-func (c *Counter) join(what action, region *memory.Region, value int) {
+func (c *counter) join(what action, region *memory.Region, value int) {
 	w := c.w
 	if w.Current != c.item {
 		c.turnTo(w.Current)
@@ -127,7 +103,7 @@ func (c *Counter) join(what action, region *memory.Region, value int) {
 	c.cursor++
 }
 
-func (c *Counter) start(r request) bool {
+func (c *counter) start(r request) bool {
 	if c.open++; c.open > maxOpen {
 		c.err = fmt.Errorf("%v: more than %s between two barriers cannot be profiled: give each work-item less to do", r.Position, words.Count(maxOpen, "request"))
 		c.w.StopLaunch()
@@ -140,7 +116,7 @@ func (c *Counter) start(r request) bool {
 }
 
 // turnTo follows another work-item. The last one's requests are complete if none of its sub-group can go on.
-func (c *Counter) turnTo(it *sched.Item) {
+func (c *counter) turnTo(it *sched.Item) {
 	width := c.w.Width
 	if t := &c.teams[it.Index/width]; t != c.team {
 		if c.item != nil && c.isAtRest(c.item.Index&^(width-1)) {
@@ -153,7 +129,7 @@ func (c *Counter) turnTo(it *sched.Item) {
 	c.item, c.cursor = it, 0
 }
 
-func (c *Counter) isAtRest(first int) bool {
+func (c *counter) isAtRest(first int) bool {
 	for i := first; i < min(first+c.w.Width, c.w.GroupSize()); i++ {
 		if state := c.w.Item(i).State; state == sched.Yielded || state == sched.AtCollective {
 			return false
@@ -162,10 +138,10 @@ func (c *Counter) isAtRest(first int) bool {
 	return true
 }
 
-func (c *Counter) settle(t *team) {
+func (c *counter) settle(t *team) {
 	for i := range t.requests {
 		r := &t.requests[i]
-		r.count(t.values[i*c.w.Width:][:c.w.Width])
+		r.count(t.values[i*c.w.Width:][:c.w.Width], c.w.Group)
 	}
 	c.open -= len(t.requests)
 	t.requests, t.values = t.requests[:0], t.values[:0]
@@ -174,7 +150,7 @@ func (c *Counter) settle(t *team) {
 }
 
 // count adds a complete request to its line.
-func (r *request) count(values []int) {
+func (r *request) count(values []int, group int) {
 	var room [64]int
 	active := room[:0]
 	for rest := r.lanes; rest != 0; rest &= rest - 1 {
@@ -186,34 +162,29 @@ func (r *request) count(values []int) {
 	case branch:
 		r.Branches, r.Divergent = r.Branches+1, r.Divergent+slices.Max(active)-slices.Min(active)
 	default:
-		r.countAccess(active)
+		r.countAccess(active, group)
 	}
 }
 
-// EndGroup implements [sched.Listener].
-func (c *Counter) EndGroup() {
+func (c *counter) EndGroup() {
 	for i := range c.teams {
 		c.settle(&c.teams[i])
 	}
 	c.item, c.team = nil, nil
 }
 
-// Barrier implements [sched.Listener].
-func (c *Counter) Barrier() {
+func (c *counter) Barrier() {
 	c.barrier.Barriers++
 	c.EndGroup()
 }
 
-// Arrive implements [sched.Narrator].
-func (c *Counter) Arrive() { c.barrier = c.tallyAt(c.w.Engine.Place()) }
+func (c *counter) Arrive() { c.barrier = c.tallyAt(c.w.Engine.Place()) }
 
-// Collective implements [sched.Narrator].
-func (c *Counter) Collective(ir.CollectiveOp, []dtype.Number, []dtype.Number) {
+func (c *counter) Collective(ir.CollectiveOp, []dtype.Number, []dtype.Number) {
 	c.join(collective, nil, 0)
 }
 
-// Branch implements [sched.Narrator].
-func (c *Counter) Branch(holds bool) {
+func (c *counter) Branch(holds bool) {
 	value := 0
 	if holds {
 		value = 1
@@ -221,11 +192,10 @@ func (c *Counter) Branch(holds bool) {
 	c.join(branch, nil, value)
 }
 
-// Watch implements [sched.Listener].
-func (c *Counter) Watch(r *memory.Region) sched.Watcher { return &watcher{c, r} }
+func (c *counter) Watch(r *memory.Region) sched.Watcher { return &watcher{c, r} }
 
 type watcher struct {
-	*Counter
+	*counter
 	region *memory.Region
 }
 

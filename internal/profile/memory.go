@@ -16,16 +16,17 @@ const (
 
 // pattern is the first request of a line that went badly.
 type pattern struct {
+	group  int
 	memory string
 	access sched.Access
 	stride int // in elements, from the first lane to most that follow; 0 if they are scattered
 }
 
-func (p *pattern) note(r *request, indices []int) {
+func (p *pattern) note(r *request, indices []int, group int) {
 	if p.memory != "" {
 		return
 	}
-	*p = pattern{r.region.Name, sched.Access(r.what), indices[1] - indices[0]}
+	*p = pattern{group, r.region.Name, sched.Access(r.what), indices[1] - indices[0]}
 	even := 0
 	for i := 1; i < len(indices); i++ {
 		if indices[i]-indices[i-1] == p.stride {
@@ -38,27 +39,29 @@ func (p *pattern) note(r *request, indices []int) {
 }
 
 // countAccess counts a request for the elements at some indices, in order of lane.
-func (r *request) countAccess(indices []int) {
+func (r *request) countAccess(indices []int, group int) {
 	var room [64]int
 	sorted, size := append(room[:0], indices...), r.region.Elem.Size
-	slices.Sort(sorted)
+	if !slices.IsSorted(sorted) {
+		slices.Sort(sorted)
+	}
 	cost, field := Traffic{Accesses: len(indices), Requests: 1}, int(r.what)
 	if r.region.Local {
 		field += 3
 	}
 	if r.what == action(sched.Update) {
-		r.hot, cost.Conflicts = r.region.Name, longestRun(sorted)-1
+		cost.Conflicts = longestRun(sorted) - 1
 	}
 	switch {
 	case !r.region.Local:
 		sorted = slices.Compact(sorted)
 		cost.Sectors, cost.Needed = sectors(sorted, size), (len(sorted)*size-1)/sectorBytes+1
 		if cost.Sectors >= 2*cost.Needed && len(indices) > 1 {
-			r.patterns[field].note(r, indices)
+			r.patterns[field].note(r, indices, group)
 		}
-	case r.what != action(sched.Update):
+	case r.what != action(sched.Update) && (sorted[len(sorted)-1]-sorted[0]+1)*size > (banks-1)*bankBytes+min(size, bankBytes): // it is wider than the banks
 		if cost.Conflicts = bankConflicts(r.lanes, indices, size); cost.Conflicts > 0 {
-			r.patterns[field].note(r, indices)
+			r.patterns[field].note(r, indices, group)
 		}
 	}
 	total := r.traffic()[field]

@@ -5,7 +5,64 @@
 // loop, is put back together as one request.
 package profile
 
-import "github.com/gridemu/gridemu/internal/finding"
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/gridemu/gridemu/internal/finding"
+	"github.com/gridemu/gridemu/internal/sched"
+)
+
+// Profiler makes the profile of one run.
+type Profiler struct {
+	mutex    sync.Mutex
+	counters []*counter
+}
+
+// Listen returns the narrator for a worker.
+func (p *Profiler) Listen(w *sched.Worker) sched.Narrator {
+	c := &counter{w: w, places: map[uint64]*tally{}, lines: map[finding.Position]*tally{}, teams: make([]team, (w.Capacity()-1)/w.Width+1)}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.counters = append(p.counters, c)
+	return c
+}
+
+// Profile returns the counts, once the run has ended.
+func (p *Profiler) Profile() (*Profile, error) {
+	lines := map[finding.Position]*tally{}
+	for _, c := range p.counters {
+		if c.EndGroup(); c.err != nil {
+			return nil, c.err
+		}
+		for at, t := range c.lines {
+			lines[at] = t.merged(lines[at])
+		}
+	}
+	result := &Profile{Lines: []Line{}}
+	for _, t := range slices.SortedFunc(maps.Values(lines), func(a, b *tally) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line.Line-b.Line.Line) }) {
+		t.advise()
+		result.Lines = append(result.Lines, t.Line)
+		result.Total.add(&t.Counts)
+	}
+	return result, nil
+}
+
+// merged adds in another worker's tally, if there is one. The patterns are those of the lowest work-groups.
+func (t *tally) merged(other *tally) *tally {
+	if other == nil {
+		return t
+	}
+	t.add(&other.Counts)
+	for i, p := range other.patterns {
+		if p.memory != "" && (t.patterns[i].memory == "" || p.group < t.patterns[i].group) {
+			t.patterns[i] = p
+		}
+	}
+	return t
+}
 
 // Profile is the counts of a launch.
 type Profile struct {

@@ -43,7 +43,7 @@ func (t *tally) advise() {
 		}
 	}
 	if atomics := t.atomics(); atomics.Requests > 0 && atomics.Conflicts >= 3*atomics.Requests {
-		say("%s lanes of a request update the same element of %s, one after another: combine their values first, by shuffles.", atomics.passes(), t.hot)
+		say("%s lanes of a request update the same element, one after another: combine their values first, by shuffles.", atomics.passes())
 	}
 	if t.Branches > 0 && 2*t.Divergent > t.Branches {
 		say("Lanes disagree in %d%% of sub-groups, which then run both ways: where you can, make neighbouring work-items decide alike.", 100*t.Divergent/t.Branches)

@@ -39,7 +39,7 @@ type Config struct {
 	Range          grid.NDRange          // valid, and with its defaults filled in
 	Buffers        []*memory.Region      // the buffer arguments
 	Observer       Observer              // may be nil
-	Narrated       bool                  // its listeners are Narrators
+	Narration      *Narration            // unless it is nil, the listeners are its narrators
 	Seed           uint64                // 0 for the reference's own schedule
 	Sequential     bool                  // work-groups do not overlap in time, as with any seed
 	Progress       func(done, total int) // is told of work-groups, by any worker; may be nil

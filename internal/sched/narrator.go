@@ -23,6 +23,13 @@ type Narrator interface {
 	Found(f *finding.Finding)
 }
 
+// Narration is a run for narrators.
+type Narration struct {
+	Narrator   func(*Worker) Narrator
+	Sequential bool // as in [Config]
+	Brief      bool // there is no need to tell of assignments, branches, barriers and collectives
+}
+
 // Iterator is an [Engine] that can tell a [Narrator] the iterations of loops apart.
 type Iterator interface {
 	// Iteration returns a hash of those that the running work-item is in.

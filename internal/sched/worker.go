@@ -91,7 +91,7 @@ func newWorker(l *Launch, id int) *Worker {
 	if l.Observer != nil {
 		w.listener = l.Observer(w)
 	}
-	if l.Narrated {
+	if l.Narration != nil {
 		w.Narrator = w.listener.(Narrator)
 	}
 	for i, region := range l.Buffers {

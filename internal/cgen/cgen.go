@@ -26,8 +26,6 @@ type Target struct {
 	Warp int
 	// Inexact leaves contraction, subnormals and division to the compiler's options.
 	Inexact bool
-	// RepeatsLoads is set if the compiler may do a load again after a barrier, unless it is volatile.
-	RepeatsLoads bool
 
 	NoFloat64, NoSubnormals, NoAtomics64 bool
 	NoExactDivision                      bool // nor square root, of float32

@@ -57,7 +57,7 @@ func (g *generator) isShared(m int) bool {
 
 func (g *generator) pointerType(m int) string {
 	qualifier := ""
-	if g.launch.Overlap || g.isShared(m) || g.RepeatsLoads && g.Uses[m].Writes() && g.kernel.Does(ir.Barrier) {
+	if g.launch.Overlap || g.isShared(m) {
 		qualifier = "volatile "
 	} else if !g.Uses[m].Writes() {
 		qualifier = "const "
@@ -129,8 +129,6 @@ func (g *generator) local(s *ir.Stmt) {
 func (g *generator) shared() string {
 	if g.CUDA {
 		return "__shared__ "
-	} else if g.RepeatsLoads {
-		return "__local volatile "
 	}
 	return "__local "
 }

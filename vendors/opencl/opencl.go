@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,24 @@ func Platforms() ([]vendors.Platform, error) {
 	return slices.Clone(found.platforms), err
 }
 
+// safeguards returns the options that a CPU's compiler needs to get generated code right.
+func safeguards(d device, adapter vendors.Adapter) []string {
+	isPoCL7 := d.platform.Name == "Portable Computing Language" && strings.HasPrefix(d.Driver, "7.")
+	if isPoCL7 {
+		calmPoCL()
+	}
+	if isPoCL7 || adapter.Vendor() == vendors.Intel {
+		return []string{"-cl-opt-disable"}
+	}
+	return nil
+}
+
+// calmPoCL stops version 7 from doing loads again after a barrier, and from losing branches
+// between barriers. It has no options for that, only variables of the environment.
+var calmPoCL = sync.OnceFunc(func() {
+	_, _ = os.Setenv("POCL_PREGION_VALUE_REMAT", "0"), os.Setenv("POCL_WORK_GROUP_METHOD", "cbs") // only a bad name fails
+})
+
 // Open returns an executor for the device that text names: by its number among
 // the devices of all [Platforms], or by part of the name or vendor of its platform,
 // or of its own name. Of several, and for no text, a GPU comes first.
@@ -48,16 +67,15 @@ func Open(text string, options ...vendors.Option) (*Executor, error) {
 		Target: cgen.Target{
 			NoFloat64: !adapter.IsExtensionReliable("cl_khr_fp64", d.Device), NoAtomics64: !adapter.IsExtensionReliable("cl_khr_int64_base_atomics", d.Device),
 			NoSubnormals: !d.Subnormals, NoExactDivision: !d.ExactDivision,
-			RepeatsLoads: d.platform.Name == "Portable Computing Language" && strings.HasPrefix(d.Driver, "7."),
 		},
 		MaxGroups: [3]int{math.MaxInt32, math.MaxInt32, math.MaxInt32},
 		Options:   slices.Concat(adapter.CompilerOptions(d.Device, build.Math), build.Options),
 	}
 	if adapter.Vendor() == vendors.NVIDIA {
 		device.MaxGroups = emu.CUDALimits().Groups
-	} else if adapter.Vendor() == vendors.Intel && d.Type == vendors.CPU && build.Math == vendors.Exact {
-		// Version 2026.2 optimises about 3 in 100 random kernels wrongly, with its vectoriser on or off.
-		device.Safeguards = []string{"-cl-opt-disable"}
+	}
+	if build.Math == vendors.Exact && d.Type == vendors.CPU && !slices.ContainsFunc(build.Twins, func(t vendors.Twin) bool { return t.For == "" }) {
+		device.Safeguards = safeguards(d, adapter)
 	}
 	executor, err := offload.Open(device, build, func() (offload.Driver, error) { return connect(d) })
 	if err != nil {

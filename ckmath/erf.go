@@ -12,10 +12,8 @@ func Erf(x float32) float32 {
 	c := &erfPieces[piece&15]
 	r := size - (float64(piece)+0.5)/4
 	r2 := r * r
-	r4 := r2 * r2
-	low := (c[0] + c[1]*r) + (c[2]+c[3]*r)*r2
-	high := (c[4] + c[5]*r) + (c[6]+c[7]*r)*r2 + (c[8]+c[9]*r)*r4
-	if f, ok := settle(float64(x)*(low+high*r4), doubt); ok {
+	high := ((c[9]*r+c[8])*r2+(c[7]*r+c[6]))*r2 + (c[5]*r + c[4])
+	if f, ok := settle(float64(x)*((high*r2+(c[3]*r+c[2]))*r2+(c[1]*r+c[0])), doubt); ok {
 		return f
 	}
 	return preciseErf(float64(x)).float32()

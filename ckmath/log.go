@@ -53,8 +53,8 @@ func beyondLog(x float32) float32 {
 func log2(x float64) float64 {
 	const sqrtHalf = 0x3FE6A09E667F3BCD
 	bits := math.Float64bits(x)
-	k := int64(bits-sqrtHalf) >> 52
-	m := math.Float64frombits(bits - uint64(k)<<52) // within a factor of sqrt(2) of 1
+	exponent := (bits - sqrtHalf) &^ (1<<52 - 1)
+	k, m := int64(exponent)>>52, math.Float64frombits(bits-exponent) // m is within a factor of sqrt(2) of 1
 	s := (m - 1) / (m + 1)
 	z := s * s
 	z2 := z * z

@@ -75,6 +75,8 @@ func TestFiles(t *testing.T) {
 		{"a.csv:y", "# x,y\n1,2\n3,4\n", dtype.Int8, "[2] 2 4"},
 		{"a.csv:y", "```\nx,,y\nm,,s\n1,,2\n3,,4\n```", dtype.Int8, "[2] 2 4"},
 		{"a.csv", "x\n\"\"\n1\n", dtype.Float32, "line 2, column 1: it is empty"},
+		{"a.txt", "nan 1\n2 3", dtype.Float32, "[2,2] NaN 1 2 3"},
+		{"a.txt", "True False\n1 0", dtype.Bool, "[2,2] true false true false"},
 		{"a.csv:1", "1,2\n3,4\n", dtype.Int8, "[2] 1 3"},
 		{"a.csv:all", "x,y\n1,2\n", dtype.Int8, "[2] 1 2"},
 		{"a.csv", "x,y\n1,2\n", dtype.Int8, "put :x for that, or :all"},

@@ -35,7 +35,7 @@ type table struct {
 
 var (
 	// isValue matches the start of a field that is a number, or that stands for a missing one.
-	isValue = regexp.MustCompile(`(?i)^["'\s]*(?:[-+−(\[$]*\.?\p{Nd}|"$|[-+]?(?:nan|inf|infinity|true|false|na|n/a|null|none|#n/a|#[a-z/0]+[!?])["'\s]*$)`)
+	isValue = regexp.MustCompile(`(?i)^["'\s]*(?:[-+−(\[$]*\.?\p{Nd}|"$|[-+]?(?:nan|inf|infinity|true|false|na|n/a|null|none|#n/a|#[a-z/0]+[!?])(?:["'\s]*$|\s+(?:[-+.\d]|nan|inf|true|false)))`)
 	// isCellError matches a line that starts with a spreadsheet's error, and so is no comment.
 	isCellError = regexp.MustCompile(`^#(?:N/A|[A-Z/0]+[!?])`)
 	separators  = regexp.MustCompile(`[,;\t]`)

@@ -6,6 +6,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"compress/gzip"
+	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
@@ -17,7 +18,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gridemu/gridemu/internal/digest"
 	"github.com/gridemu/gridemu/internal/whole"
 )
 
@@ -41,7 +41,7 @@ func main() {
 		if err != nil || unread != nil {
 			log.Fatalf("%s: %v", platform, errors.Join(err, unread))
 		}
-		fmt.Fprintf(&sums, "%s  %s\n", digest.Of(archive), filepath.Base(path))
+		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(archive), filepath.Base(path))
 		fmt.Println(path)
 	}
 	if err := whole.WriteBytes(filepath.Join(*out, "SHA256SUMS"), []byte(sums.String())); err != nil {

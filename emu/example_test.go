@@ -59,6 +59,6 @@ func ExampleLoadKernel() {
 	data, _ := k.Params[0].ArgOf([]byte{1, 0, 0, 0, 2, 0, 0, 0})
 	job := &emu.Job{Kernel: k, Range: grid.NDRange{Global: grid.Create1D(2)}, Args: []emu.Arg{data}}
 	_, err := job.Run(context.Background(), emu.Reference{})
-	fmt.Println(data.Bytes(), err)
+	fmt.Printf("%d %v\n", data.Bytes(), err)
 	// Output: [2 0 0 0 1 0 0 0] <nil>
 }

@@ -17,7 +17,7 @@ func (e Exhausted) Error() string {
 	return fmt.Sprintf("there is not enough memory: %s MiB are in use, and no room is left for %s more", words.Number(held()>>20), words.Number(max(e.Bytes, stride)>>20))
 }
 
-// Catch, when deferred, turns an [Exhausted] into an error.
+// Catch turns an [Exhausted] into an error, if it is deferred.
 func Catch(err *error) {
 	value := recover()
 	if full, ok := value.(Exhausted); ok {

@@ -168,8 +168,11 @@ func Save(path string, arrays []*Array) error {
 	return whole.Write(path, func(w io.Writer) error { return write(w, arrays) })
 }
 
-// CanSave says why [Save] would refuse a path.
+// CanSave says why [Save] would refuse a path, before the work that it is to keep.
 func CanSave(path string) error {
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
 	_, err := writerFor(path)
 	return err
 }

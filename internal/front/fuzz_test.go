@@ -83,7 +83,7 @@ func TestSourceIsLimited(t *testing.T) {
 		nested("if i > 0 {", "}", 900): "", nested("if i > 0 {", "}", 1100): "past the limit",
 		nested("for range i {", "}", 50): "", nested("for range i {", "}", 51): "past the limit",
 		cases(1900): "", cases(2100): "past the limit",
-		strings.Repeat("i++\n", 3<<20): "limit of 8 MiB",
+		strings.Repeat("i++\n", 3<<20): "limit of 4 MiB", strings.Repeat("i++\n", 1<<17): "this function is past",
 	} {
 		if _, err := load(t, body); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30s: got %.200v, want %q", body, err, want)

@@ -28,12 +28,19 @@ type prepared struct {
 	orders map[*ir.Stmt]order
 }
 
-// maxSize limits the expressions of a kernel.
-const maxSize = 200_000
+// These limit the expressions of a kernel, and its statements within one another.
+const maxSize, maxDepth = 200_000, 1000
+
+func depthOf(body []*ir.Stmt) (depth int) {
+	for _, s := range body {
+		depth = max(depth, 1+depthOf(s.Body), 1+depthOf(s.Else))
+	}
+	return depth
+}
 
 func prepare(k *ir.Kernel, launch Launch) *prepared {
 	p := &prepared{Launch: launch, Kernel: inline(k)}
-	if k = p.Kernel; sizeOf(k.Body) > maxSize {
+	if k = p.Kernel; sizeOf(k.Body) > maxSize || depthOf(k.Body) > maxDepth {
 		refuse("it is too long to be worth compiling")
 	}
 	p.Program.Uses, p.aliases = k.Uses(), ir.AliasesOf(k)

@@ -4,10 +4,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/gridemu/gridemu/emu"
 )
 
 // TestPrograms builds and runs a user's module in several ways.
@@ -32,4 +35,19 @@ func TestPrograms(t *testing.T) {
 		env.Setenv("HOME", env.WorkDir)
 		return nil
 	}})
+}
+
+// The key is host code, which is not type-checked, and Go's checker then passes over the value.
+func TestLiteralUnderAHostKeyIsTranslated(t *testing.T) {
+	const factor = 3
+	byKind := map[emu.Kind]func(*emu.Item, ints){
+		emu.NoProgress: func(it *emu.Item, a ints) {
+			a.Out.Set(it.GlobalID(0), factor*it.GlobalID(0))
+		},
+	}
+	args := zeros(4)
+	mustRun(t, emu.Reference{}, byKind[emu.NoProgress], line(4, 2), args)
+	if got := args.Out.Data(); !slices.Equal(got, []int{0, 3, 6, 9}) {
+		t.Errorf("got %v", got)
+	}
 }

@@ -176,11 +176,15 @@ func (l *loader) findKernel(kernel Symbol) error {
 			}
 		}
 	}
-	l.check(l.root)
-	found := 0
+	checked, found := l.check(l.root), 0
 	for _, e := range candidates {
 		switch e := e.(type) {
 		case *ast.FuncLit:
+			if l.TypeOf(e) == nil { // the checker passed over it, as it does when a map's key is host code
+				if err := types.CheckExpr(files, checked, e.Pos(), e, &l.Info); err != nil {
+					return err
+				}
+			}
 			if signature, ok := l.TypeOf(e).(*types.Signature); ok {
 				l.Kernel = Function{e.Type, e.Body, signature}
 			}

@@ -3,7 +3,6 @@ package executors_test
 import (
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -49,10 +48,10 @@ func TestCleanUnderOclgrind(t *testing.T) {
 	if _, err := exec.LookPath("oclgrind"); testing.Short() || err != nil && os.Getenv("CI") == "" {
 		t.Skip("it needs Oclgrind, and is slow:", err)
 	}
-	// Unoptimised, since it lacks some of what its own optimiser makes.
-	output, err := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--build-options", "-cl-opt-disable", os.Args[0],
+	// Unoptimised, since it lacks some of what its own optimiser makes. Without carets, its compiler prints no count of warnings.
+	output, err := exec.CommandContext(t.Context(), "oclgrind", "--data-races", "--build-options", "-cl-opt-disable -fno-caret-diagnostics", os.Args[0],
 		"-test.run", "^TestSuite$/./library|^TestSuite$/./sub-group/short|^TestSuite$/./barrier/(ragged|hand-off)|^TestRandom", "-executors", "opencl:oclgrind").CombinedOutput()
-	if text := regexp.MustCompile(`\d+ warnings? generated.\n`).ReplaceAllString(string(output), ""); err != nil || !strings.HasPrefix(text, "PASS") {
-		t.Errorf("%v: %.3000s", err, text)
+	if err != nil || !strings.HasPrefix(string(output), "PASS") {
+		t.Errorf("%v: %.3000s", err, output)
 	}
 }

@@ -2,7 +2,6 @@ package emu
 
 import (
 	"context"
-	"errors"
 
 	"github.com/gridemu/gridemu/internal/profile"
 	"github.com/gridemu/gridemu/internal/sched"
@@ -43,7 +42,7 @@ func (j *Job) profile(ctx context.Context, e Executor) (*Profile, error) {
 // Failure returns the error of a launch, or nil if that is only a [*KernelError].
 // The report then has all that there is to say.
 func Failure(err error) error {
-	if bug, ok := errors.AsType[*KernelError](err); ok && error(bug) == err { //nolint:errorlint // wrapped, it comes with another error
+	if _, isBug := err.(*KernelError); isBug { //nolint:errorlint // wrapped, it comes with another error
 		return nil
 	}
 	return err

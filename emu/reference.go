@@ -62,7 +62,7 @@ func (r Reference) run(ctx context.Context, job *Job, config sched.Config) (*Rep
 	groupSize, _ := report.Range.Local.TotalWorkItems()
 	config.Range, config.Buffers, config.Seed, config.ExcuseReturned = report.Range, job.regions(), r.Seed, job.ExcuseReturned
 	config.Patience, config.Policy, config.Progress = sched.PatienceFor(job.MaxSteps, groupSize), job.policy(), job.Progress
-	config.LocalBytes = min(cmp.Or(job.Limits.LocalBytes, sched.MaxLocalBytes), sched.MaxLocalBytes)
+	config.LocalBytes = sched.LocalBytesFor(job.Limits.LocalBytes)
 	run, err := r.engine(job, &config, report)
 	if err != nil {
 		return report, err

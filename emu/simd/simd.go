@@ -6,7 +6,6 @@
 package simd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,7 +60,7 @@ func (e Executor) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
 		return handOver(ctx, job, errors.New("it cannot be translated"))
 	}
 	report.Range = job.Range.WithDefaults()
-	spec := vector.Launch{Wide: hasAVX512 && !e.AVX2, ExcuseReturned: job.ExcuseReturned, LocalBytes: min(cmp.Or(job.Limits.LocalBytes, sched.MaxLocalBytes), sched.MaxLocalBytes)}
+	spec := vector.Launch{Wide: e.InstructionSet() == "avx512", ExcuseReturned: job.ExcuseReturned, LocalBytes: sched.LocalBytesFor(job.Limits.LocalBytes)}
 	spec.Range, spec.Args = report.Range, make([][]byte, len(job.Args))
 	for i, a := range job.Args {
 		spec.Args[i] = a.Bytes()

@@ -119,8 +119,10 @@ var withPart = regexp.MustCompile(`(?is)^(.+\.(?:npy|npz|safetensors|csv|tsv|txt
 // arrays, a column of a table, or the type of raw data.
 func LoadOne(source, name string, kind dtype.Kind, lossy bool) (*Array, error) {
 	path, part := source, ""
-	if _, err := os.Stat(source); err != nil && withPart.MatchString(source) {
-		path, part = withPart.FindStringSubmatch(source)[1], withPart.FindStringSubmatch(source)[2]
+	if match := withPart.FindStringSubmatch(source); match != nil {
+		if _, err := os.Stat(source); err != nil {
+			path, part = match[1], match[2]
+		}
 	}
 	return open(path, Request{func(string) dtype.Kind { return kind }, lossy}, func(form format, f *file) (*Array, error) {
 		if form.one != nil {

@@ -138,7 +138,7 @@ func (b *Builder) Reserve(bytes int) Address {
 		unit = 64
 	}
 	b.frameSize = (b.frameSize+unit-1)&^(unit-1) + bytes
-	return Address{Base: Frame, Disp: int32(b.frameSize - bytes)}
+	return inFrame(b.frameSize - bytes)
 }
 
 // FrameSize returns the bytes that are reserved so far.

@@ -43,13 +43,17 @@ func (b *Builder) Charge(cost int) { b.cost += cost }
 
 // Ask returns to Go with a request, and goes on from here when it is resumed.
 func (b *Builder) Ask(request int) {
-	b.add(instr{op: x86.MovImm, address: Address{Base: Frame, Disp: RequestAt}, imm: int64(request)})
+	b.post(request)
 	b.Jump(x86.Call, b.yield)
 	b.cost += 500
 }
 
 // Finish returns to Go with a request, for good.
 func (b *Builder) Finish(request int) {
-	b.add(instr{op: x86.MovImm, address: Address{Base: Frame, Disp: RequestAt}, imm: int64(request)})
+	b.post(request)
 	b.Jump(x86.Always, b.exit)
+}
+
+func (b *Builder) post(request int) {
+	b.add(instr{op: x86.MovImm, address: inFrame(RequestAt), imm: int64(request)})
 }

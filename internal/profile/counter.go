@@ -36,7 +36,6 @@ type counter struct {
 type tally struct {
 	Line
 	patterns [6]pattern // as for [Counts.traffic]
-
 }
 
 // team is the open requests of a sub-group.

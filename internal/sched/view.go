@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"cmp"
 	"fmt"
 	"unsafe"
 
@@ -12,6 +13,9 @@ import (
 
 // MaxLocalBytes limits the local memory of one work-group.
 const MaxLocalBytes = 64 << 20
+
+// LocalBytesFor returns what a work-group may have under a user's limit, which is 0 for none.
+func LocalBytesFor(limit int) int { return min(cmp.Or(limit, MaxLocalBytes), MaxLocalBytes) }
 
 // View is a region as one worker sees it. Engines check bounds and call the
 // Watcher themselves, since that is most of what a kernel does.

@@ -3,7 +3,6 @@ package vector
 import (
 	"slices"
 
-	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/machine"
 	"github.com/gridemu/gridemu/internal/x86"
@@ -26,8 +25,9 @@ func commutes(s *ir.Stmt) bool {
 	return len(s.Vars) == 0 && s.Atomic >= ir.AtomicAdd && (s.Args[0].Kind.IsInteger() || s.Atomic >= ir.AtomicMin)
 }
 
-// ordered returns the atomics that may be on a memory with one that does not commute.
-func (p *prepared) ordered() (list []*ir.Stmt) {
+// ordered returns, as alone, the atomics that may be on a memory with one that does not commute.
+func (p *prepared) ordered() map[*ir.Stmt]order {
+	orders := map[*ir.Stmt]order{}
 	memories := func(s *ir.Stmt) []int {
 		of := p.aliases.Of(s.Args[0].Args[0])
 		if p.Overlap && slices.ContainsFunc(of, func(m int) bool { return !p.Memories[m].Local }) {
@@ -41,19 +41,16 @@ func (p *prepared) ordered() (list []*ir.Stmt) {
 			if s.Verb == ir.Atomic && gathering && !commutes(s) {
 				sensitive = append(sensitive, memories(s)...)
 			} else if s.Verb == ir.Atomic && !gathering && (!commutes(s) || slices.ContainsFunc(memories(s), func(m int) bool { return slices.Contains(sensitive, m) })) {
-				list = append(list, s)
+				orders[s] = alone
 			}
 		}
 	}
-	return list
+	return orders
 }
 
 // planMemories decides how runners share the buffers.
 func (p *prepared) planMemories() {
-	p.orders = map[*ir.Stmt]order{}
-	for _, s := range p.ordered() {
-		p.orders[s] = alone
-	}
+	p.orders = p.ordered()
 	items, _ := p.Range.Global.TotalWorkItems()
 	program, combiners, writes := &p.Program, map[int]ir.Op{}, false
 	for s := range ir.Statements(p.Body) {
@@ -88,10 +85,7 @@ func (p *prepared) planMemories() {
 
 // planOrders decides, for the final kernel, how each atomic keeps its order.
 func (p *prepared) planOrders() {
-	clear(p.orders)
-	for _, s := range p.ordered() {
-		p.orders[s] = alone
-	}
+	p.orders = p.ordered()
 	isAtomic := func(s *ir.Stmt) bool { return s.Verb == ir.Atomic }
 	for s := range ir.Statements(p.Body) {
 		p.Program.MayWait = p.Program.MayWait || s.Verb == ir.Loop && ir.Has(s.Body, func(s *ir.Stmt) bool { return p.orders[s] == alone })
@@ -142,7 +136,7 @@ func (c *compiler) update(s *ir.Stmt, element machine.Address, old, x, expected 
 	k, done := old.Kind, c.NewLabel()
 	bits := func(e *ir.Expr) *ir.Expr {
 		if k.IsFloat() {
-			return ir.Cast(ir.Bitcast, nil, unsigned(k), e)
+			return ir.Cast(ir.Bitcast, nil, sized(k.Size()), e)
 		}
 		return e
 	}
@@ -156,13 +150,6 @@ func (c *compiler) update(s *ir.Stmt, element machine.Address, old, x, expected 
 	}
 	c.Write(x86.Store[k.Size()], element, c.reg(c.scalar(bits(x))))
 	c.Bind(done)
-}
-
-func unsigned(k dtype.Kind) dtype.Kind {
-	if k.Size() == 8 {
-		return dtype.Uint64
-	}
-	return dtype.Uint32
 }
 
 // claim fails unless a lane is the only work-item to have claimed since the last barrier.

@@ -177,7 +177,7 @@ func (c *compiler) pin(e *ir.Expr) (unpin func()) {
 // name returns a uniform expression for a scalar, or for the float with its bits.
 func (c *compiler) name(x scalar, k dtype.Kind) *ir.Expr {
 	if k.IsFloat() {
-		return &ir.Expr{Op: ir.Bitcast, Kind: k, Args: []*ir.Expr{c.name(x, unsigned(k))}}
+		return &ir.Expr{Op: ir.Bitcast, Kind: k, Args: []*ir.Expr{c.name(x, sized(k.Size()))}}
 	}
 	e := (&ir.Var{Kind: k}).Read()
 	c.pinned[e] = value{scalar: x}

@@ -43,7 +43,7 @@ func (c *newCommand) Run(out console) error {
 	}
 	steps := "go mod tidy && go test"
 	if module := strings.TrimSuffix(gosrc.Module, "/"); !isInModule(dir) {
-		files["go.mod"] = fmt.Appendf(nil, "module example.com/%s\n\ngo 1.26.0\n\nrequire %s v0.0.0\n", name, module)
+		files["go.mod"] = fmt.Appendf(nil, "module example.com/%s\n\ngo 1.27.0\n\nrequire %s v0.0.0\n", name, module)
 		if clone := c.clone(); clone != "" {
 			files["go.mod"] = fmt.Appendf(files["go.mod"], "\nreplace %s => %s\n", module, modfile.AutoQuote(clone))
 		} else {

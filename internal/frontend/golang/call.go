@@ -13,14 +13,31 @@ type callee struct {
 	gosrc.Function
 	object   *types.Func // nil for a literal
 	typeArgs map[*types.TypeParam]types.Type
-	outer    *frame       // where a literal was made
-	receiver *value       // of a method value
-	method   types.Object // alone, for a method expression
-	yield    *iteration   // alone, for the body of a loop over a function
+	outer    *frame     // where a literal was made
+	receiver *value     // of a method value
+	method   *selected  // alone, for a method expression
+	yield    *iteration // alone, for the body of a loop over a function
 }
 
-// declared returns a function or a method, with its type arguments.
-func (l *lowerer) declared(object *types.Func, typeArgs *types.TypeList) *callee {
+// selected is a method as a selector names it, before its receiver's type is known.
+type selected struct {
+	types.Object
+	typeArgs []types.Type // its own, if it is generic
+}
+
+func (l *lowerer) selected(e *ast.SelectorExpr) *selected {
+	return &selected{l.Selections[e].Obj(), l.concretes(l.Instances[e.Sel].TypeArgs)}
+}
+
+func (l *lowerer) concretes(list *types.TypeList) (result []types.Type) {
+	for t := range list.Types() {
+		result = append(result, l.concrete(t, l.typeArgs))
+	}
+	return result
+}
+
+// declared returns a function or a method, given its own type arguments and then its receiver's.
+func (l *lowerer) declared(object *types.Func, typeArgs []types.Type) *callee {
 	object = object.Origin()
 	d, signature := l.Funcs[object], object.Signature()
 	if d == nil {
@@ -28,10 +45,10 @@ func (l *lowerer) declared(object *types.Func, typeArgs *types.TypeList) *callee
 	}
 	f := &callee{Function: gosrc.Function{Type: d.Type, Body: d.Body, Signature: signature}, object: object, typeArgs: map[*types.TypeParam]types.Type{}}
 	for i, param := range f.typeParams() {
-		if i >= typeArgs.Len() {
+		if i >= len(typeArgs) {
 			l.refuse("the type arguments of %s are not known", object.Name())
 		}
-		f.typeArgs[param] = l.concrete(typeArgs.At(i), l.typeArgs)
+		f.typeArgs[param] = typeArgs[i]
 	}
 	return f
 }
@@ -50,7 +67,7 @@ func (f *callee) params() []*types.Var {
 }
 
 // method finds a method of x, and returns it with its receiver.
-func (l *lowerer) method(x value, name types.Object) (*callee, value) {
+func (l *lowerer) method(x value, name *selected) (*callee, value) {
 	if types.IsInterface(x.typ) {
 		if x.static() == nil || x.static().message != nil {
 			l.refuse("a kernel can call a method of an interface only if it gave the interface its value")
@@ -75,7 +92,8 @@ func (l *lowerer) method(x value, name types.Object) (*callee, value) {
 	case byAddress:
 		x = l.addressOf(x)
 	}
-	return l.declared(object, types.Unalias(owner).(*types.Named).TypeArgs()), x
+	ofOwner := l.concretes(types.Unalias(owner).(*types.Named).TypeArgs())
+	return l.declared(object, slices.Concat(name.typeArgs, ofOwner)), x
 }
 
 func (l *lowerer) call(e *ast.CallExpr) value {
@@ -97,7 +115,7 @@ func (l *lowerer) prepare(e *ast.CallExpr) (*callee, []value) {
 			return l.expr(e.Args[i-1])
 		}
 		if s, ok := fun.(*ast.SelectorExpr); ok && l.Selections[s] != nil && l.Selections[s].Kind() == types.MethodVal {
-			f, v = l.method(l.expr(s.X), l.Selections[s].Obj())
+			f, v = l.method(l.expr(s.X), l.selected(s))
 			return v
 		}
 		f = l.functionOf(l.expr(fun))

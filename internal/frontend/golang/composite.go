@@ -14,36 +14,42 @@ func (l *lowerer) literal(e *ast.CompositeLit) value {
 	if is[*types.Pointer](t) { // &T is left out inside another literal
 		l.refuse("a kernel cannot hold an array of pointers")
 	}
-	result := l.zero(t)
+	if is[*types.Struct](t) {
+		return l.structLiteral(t, e.Elts)
+	}
 	keys, exprs := make([]int, len(e.Elts)), slices.Clone(e.Elts)
 	length := 0
 	for i, next := 0, 0; i < len(exprs); i++ {
 		if pair, ok := exprs[i].(*ast.KeyValueExpr); ok {
-			next, exprs[i] = l.key(t, pair.Key), pair.Value
+			key, _ := constant.Int64Val(constant.ToInt(l.Types[pair.Key].Value))
+			next, exprs[i] = int(key), pair.Value
 		}
 		keys[i], length, next = next, max(length, next+1), next+1
 	}
 	values := l.operands(exprs...)
-	switch {
-	case is[*types.Slice](t):
+	if is[*types.Slice](t) {
 		return l.sliceOf(t, l.array(types.NewArray(elemOf(t), int64(length)), keys, values))
-	case is[*types.Array](t):
-		return l.array(t, keys, values)
 	}
-	fields := l.parts(result)
-	for i, v := range values {
-		copy(fields[keys[i]].cells, l.settle(l.coerce(v, fields[keys[i]].typ)).cells)
-	}
-	return result
+	return l.array(t, keys, values)
 }
 
-// key returns the number of the field or element that a literal's key names.
-func (l *lowerer) key(t types.Type, key ast.Expr) int {
-	if is[*types.Struct](t) {
-		return slices.IndexFunc(members(t), func(f *types.Var) bool { return f.Name() == key.(*ast.Ident).Name })
+// structLiteral returns a struct with the given fields. A key may name one of an embedded struct.
+func (l *lowerer) structLiteral(t types.Type, elements []ast.Expr) value {
+	result := l.zero(t)
+	paths, exprs := make([][]int, len(elements)), slices.Clone(elements)
+	for i, e := range elements {
+		paths[i] = []int{i}
+		if pair, ok := e.(*ast.KeyValueExpr); ok {
+			field := l.Uses[pair.Key.(*ast.Ident)]
+			_, paths[i], _ = types.LookupFieldOrMethod(t, false, field.Pkg(), field.Name())
+			exprs[i] = pair.Value
+		}
 	}
-	i, _ := constant.Int64Val(constant.ToInt(l.Types[key].Value))
-	return int(i)
+	for i, v := range l.operands(exprs...) {
+		field := l.follow(result, paths[i])
+		copy(field.cells, l.settle(l.coerce(v, field.typ)).cells)
+	}
+	return result
 }
 
 // array returns an array with the given values at keys, and zero elsewhere.
@@ -153,9 +159,9 @@ func (l *lowerer) selector(e *ast.SelectorExpr) value {
 		l.expr(e.X)
 		l.refuse("%s's declaration has an error, or needs a package that is not at hand", e.Sel.Name)
 	case selection.Kind() == types.MethodExpr:
-		return staticValue(selection.Type(), &static{function: &callee{method: selection.Obj()}})
+		return staticValue(selection.Type(), &static{function: &callee{method: l.selected(e)}})
 	case selection.Kind() == types.MethodVal:
-		f, receiver := l.method(l.expr(e.X), selection.Obj())
+		f, receiver := l.method(l.expr(e.X), l.selected(e))
 		f.receiver = new(l.copyOf(receiver, "", true))
 		return staticValue(selection.Type(), &static{function: f})
 	}

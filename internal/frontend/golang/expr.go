@@ -98,7 +98,7 @@ func (l *lowerer) constant(c constant.Value, t types.Type) value {
 func (l *lowerer) name(id *ast.Ident) value {
 	switch object := l.Uses[id].(type) {
 	case *types.Func:
-		f := l.declared(object, l.Instances[id].TypeArgs)
+		f := l.declared(object, l.concretes(l.Instances[id].TypeArgs))
 		return staticValue(object.Type(), &static{function: f})
 	case *types.Var:
 		if object.Parent() == object.Pkg().Scope() {

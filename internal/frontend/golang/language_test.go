@@ -51,6 +51,18 @@ type vec[T ckmath.Number] struct{ X, Y T }
 func (v vec[T]) add(w vec[T]) vec[T] { return vec[T]{v.X + w.X, v.Y + w.Y} }
 func (v *vec[T]) flip()              { v.X, v.Y = v.Y, v.X }
 
+func (v vec[T]) as[U ckmath.Number]() vec[U]                  { return vec[U]{U(v.X), U(v.Y)} }
+func (v *vec[T]) scale[U ckmath.Number](by U)                 { v.X, v.Y = T(U(v.X)*by), T(U(v.Y)*by) }
+func (v vec[T]) through[U, V any](f func(T) U, g func(U) V) V { return g(f(v.X + v.Y)) }
+
+func narrowed[U ckmath.Number](v vec[int]) int { return int(v.as[U]().X) }
+
+type particle struct {
+	vec[int]
+	square
+	mass int
+}
+
 type stack struct {
 	data [20]int
 	n    int
@@ -134,6 +146,21 @@ var (
 )
 
 var accepted = map[string]func(*emu.Item, args){
+	"generic methods": func(it *emu.Item, a args) {
+		v := vec[int]{100 * it.GlobalID(0), 3}
+		v.scale(float32(1.5))
+		v.scale[int8](2)
+		bound, unbound := v.as[int8], vec[int].as[uint8]
+		warm := v.through(func(x int) celsius { return celsius(x) }, celsius.warm)
+		a.put(it, v.X, v.Y, int(bound().X), int(unbound(v).X), narrowed[uint8](v), narrowed[int16](v))
+		if warm {
+			a.put(it, particle{vec: v}.as[int]().Y)
+		}
+	},
+	"promoted fields as keys": func(it *emu.Item, a args) {
+		p := particle{Y: it.GlobalID(0), mass: 5, side: 3}
+		a.put(it, p.X, p.Y, p.mass, p.area())
+	},
 	"arguments": func(it *emu.Item, a args) {
 		i := it.GlobalID(0)
 		s := a.Sides[i%2]

@@ -3,6 +3,7 @@ package emu
 import (
 	"github.com/gridemu/gridemu/internal/exec/native"
 	"github.com/gridemu/gridemu/internal/exec/sched"
+	"github.com/gridemu/gridemu/internal/ir"
 )
 
 // Item is one work-item: a thread, in CUDA's terms. It is valid only inside the
@@ -54,7 +55,12 @@ func (it *Item) NumSubGroups() int { return (it.it.Worker.GroupSize()-1)/it.it.W
 func (it *Item) Barrier() { native.Wait(&it.it, (*sched.Worker).Barrier) }
 
 // SubGroupBarrier is a [Item.Barrier] for the lanes of one sub-group.
-func (it *Item) SubGroupBarrier() { it.SubGroupBarrierSync(AllLanes) }
+func (it *Item) SubGroupBarrier() { native.Vote(&it.it, ir.SubGroupBarrier, native.Together, false) }
+
+// GridBarrier is a [Item.Barrier] that then waits until every other work-group has passed one too, and
+// orders the accesses of them all. It is CUDA's grid.sync(), and like that needs a launch that fits on an
+// H100 at once: at most 4,224 work-groups and 270,336 work-items. Only the reference runs it.
+func (it *Item) GridBarrier() { native.Wait(&it.it, (*sched.Worker).GridBarrier) }
 
 // Fence orders work-items of any groups through an atomic: what one did before
 // a Fence and an atomic write is seen by another after an atomic read of that

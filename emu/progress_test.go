@@ -1,6 +1,7 @@
 package emu_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -75,4 +76,67 @@ func TestOnlyAProofCallsALoopEndless(t *testing.T) {
 	if err != nil && strings.Contains(err.Error(), "nothing writes") {
 		t.Errorf("a limit is given as a proof: %v", err)
 	}
+}
+
+// Each of these would take minutes to reach a limit.
+func TestCountingLoopsAreNotWaitedFor(t *testing.T) {
+	for name, kernel := range map[string]func(*emu.Item, ints){
+		"upward": func(_ *emu.Item, a ints) {
+			for i := 0; i >= 0; i++ {
+				a.Out.Set(0, i)
+			}
+		},
+		"the wrong way": func(it *emu.Item, a ints) {
+			for i := it.GlobalID(0); i < a.N; i -= it.GlobalSize(0) {
+			}
+		},
+		"unsigned": func(_ *emu.Item, a ints) {
+			for i := uint32(a.N); int(i) >= 0; i-- {
+			}
+		},
+		"over its bound": func(_ *emu.Item, a ints) {
+			for i := int32(0); ; i += 2 {
+				if i == int32(a.N) {
+					return
+				}
+			}
+		},
+		"around another": func(_ *emu.Item, a ints) {
+			for i := 2; i != a.N; i++ {
+				for j := 0; j < 100 && a.Out.At(0) == 0; j++ {
+				}
+			}
+		},
+		"with a barrier": func(it *emu.Item, a ints) {
+			for i := 2; i > a.N; i++ {
+				it.Barrier()
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := emu.Launch(t.Context(), emu.Reference{}, kernel, line(1, 1), zeros(1))
+			mustSay(t, err, "no-progress", "over 2,147,483,648 iterations to go")
+		})
+	}
+}
+
+func TestCountingLoopsThatEndAreLeftToEnd(t *testing.T) {
+	const long = 3 << 20
+	mustRun(t, emu.Reference{}, func(it *emu.Item, a ints) {
+		for i := 0; i >= 0; i++ {
+			if a.Out.At(0)+i == long {
+				break
+			}
+		}
+		for i := int32(math.MaxInt32 - 2*long); i > 0; i++ {
+		}
+		for i, n := 0, 0; i >= n; i++ {
+			n = i / (4 * long) * 5 * long
+		}
+		for i := uint32(8*long + 3); i != math.MaxUint32; i-- {
+		}
+		for i := 0; i != 3000; i += 3 {
+			it.Barrier()
+		}
+	}, line(1, 1), zeros(1))
 }

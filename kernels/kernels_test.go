@@ -337,3 +337,31 @@ func TestHashInsert(t *testing.T) {
 		}
 	}
 }
+
+// TestConjugateGradient takes steps until the estimate is the solution that gonum finds.
+func TestConjugateGradient(t *testing.T) {
+	const n = 300
+	matrix, b := mat.NewDense(n, n, nil), numbers(1, n)
+	starts := []int32{0}
+	var columns []int32
+	var values []float32
+	for row := range n {
+		for offset, value := range map[int]float64{0: 5 + float64(row%3), 1: -1, n - 1: -1, n / 2: 2} {
+			matrix.Set(row, (row+offset)%n, value)
+			columns, values = append(columns, int32((row+offset)%n)), append(values, float32(value))
+		}
+		starts = append(starts, int32(len(columns)))
+	}
+	a := kernels.ConjugateGradientArgs{
+		Starts: emu.BufferOf(starts), Columns: emu.BufferOf(columns), Values: emu.BufferOf(values),
+		X: emu.BufferOf(make([]float32, n)), R: singles(b), P: singles(b), Partial: emu.NewBuffer[float32](6), N: n,
+	}
+	for range 25 {
+		launch(t, kernels.ConjugateGradient, a, n)
+	}
+	var want mat.VecDense
+	if err := want.SolveVec(matrix, mat.NewVecDense(n, b)); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, a.X, want.RawVector().Data, 1e-4)
+}

@@ -151,6 +151,7 @@ func Library() []Entry {
 		})},
 		{"quantized_matvec", "a matrix of such blocks times a vector, through views", []string{"Rows"}, line, 100, example(QuantizedMatVec, matVecExample)},
 		{"hash_insert", "counts of keys in a hash table, by compare-and-swap on a field", n, line, 1000, example(HashInsert, hashExample)},
+		{"conjugate_gradient", "one step of a linear solver, with grid barriers", n, line, 1000, example(ConjugateGradient, gradientExample)},
 	}
 }
 
@@ -223,6 +224,30 @@ func hashExample(n, _ int) HashInsertArgs {
 		Keys:    random(1, n, pick),
 		Table:   emu.BufferOf(table),
 		Dropped: emu.BufferOf(make([]uint32, 1)),
+		N:       n,
+	}
+}
+
+// gradientExample has 3 on the diagonal of its matrix, and -1 beside it.
+func gradientExample(n, whole int) ConjugateGradientArgs {
+	starts := []int32{0}
+	var columns []int32
+	var values []float32
+	for row := range n {
+		for column := max(row-1, 0); column < min(row+2, n); column++ {
+			columns = append(columns, int32(column))
+			values = append(values, [...]float32{-1, 3, -1}[column-row+1])
+		}
+		starts = append(starts, int32(len(columns)))
+	}
+	return ConjugateGradientArgs{
+		Starts:  emu.BufferOf(starts),
+		Columns: emu.BufferOf(columns),
+		Values:  emu.BufferOf(values),
+		X:       emu.BufferOf(make([]float32, n)),
+		R:       floats(1, n),
+		P:       floats(1, n),
+		Partial: emu.NewBuffer[float32](3 * whole / Group),
 		N:       n,
 	}
 }

@@ -57,7 +57,8 @@ func TestLibraryAtManySizes(t *testing.T) {
 				for _, size := range []int{1, 17, entry.Small + 40, entry.Small * map[bool]int{true: 5, false: 70}[entry.Small < 500 || testing.Short()]} {
 					job, _ := entry.Example(size)
 					why := same(t, e, job)
-					isHandedOver := entry.Name == "hash_insert" && size > 1 // many work-items use what their atomics find
+					isHandedOver := entry.Name == "hash_insert" && size > 1           // many work-items use what their atomics find
+					isHandedOver = isHandedOver || entry.Name == "conjugate_gradient" // it has grid barriers
 					if (why != "") != isHandedOver {
 						t.Error(entry.Name, size, why)
 					}

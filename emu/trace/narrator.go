@@ -73,7 +73,7 @@ func (n *narrator) begin(k Kind) *Event {
 
 func (n *narrator) BeginGroup() {
 	n.group, n.phase = [3]int(n.w.GroupID[:]), 0
-	if n.wanted = inBoxes(n.filter.Groups, n.group); n.w.Group > n.lastGroup && n.w.Launch.Seed == 0 {
+	if n.wanted = inBoxes(n.filter.Groups, n.group); n.w.Group > n.lastGroup && n.w.Launch.Seed == 0 && !n.w.Launch.HasPhases() {
 		n.w.Launch.Stop()
 	}
 }

@@ -43,6 +43,16 @@ func Escapes(s Stmt) bool {
 // IsWait reports whether s is a barrier or a collective.
 func IsWait(s Stmt) bool { return Is[*Barrier](s) || Is[*Collective](s) }
 
+// GridBarrier returns the first barrier of a kernel that waits for other work-groups, or nil.
+func (k *Kernel) GridBarrier() *Barrier {
+	for s := range Every[*Barrier](k.Body) {
+		if s.Grid {
+			return s
+		}
+	}
+	return nil
+}
+
 // Waits reports whether s is or holds a wait.
 func Waits(s Stmt) bool { return Holds(s, IsWait) }
 

@@ -157,6 +157,9 @@ func (p *printer) statement(s Stmt) string {
 	case *CheckSlice:
 		return fmt.Sprintf("check_slice(%s, %s, %s)", p.buffer(s.Buffer), p.expr(s.First), p.expr(s.Count))
 	case *Barrier:
+		if s.Grid {
+			return "grid barrier"
+		}
 		return strings.TrimSpace(results + "barrier " + all)
 	case *Fence:
 		return scopeWord(s.Scope) + "fence"
@@ -168,6 +171,9 @@ func (p *printer) statement(s Stmt) string {
 		}
 		return fmt.Sprintf("%s%satomic %v(%s)", results, scopeWord(s.At.Scope), s.Op, all)
 	case *Collective:
+		if s.ByMask {
+			return fmt.Sprintf("%scollective %vSync(%s)", results, s.Op, all)
+		}
 		return fmt.Sprintf("%scollective %v(%s)", results, s.Op, all)
 	case *Print:
 		return fmt.Sprintf("print %v (%s)", s.Message, all)

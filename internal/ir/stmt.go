@@ -133,9 +133,11 @@ type CheckSlice struct {
 	Count *Expr
 }
 
-// Barrier waits for the work-group. Only passes give it more than a site.
+// Barrier waits for the work-group.
 type Barrier struct {
 	Site *Site
+	// Grid is set if it then waits for all the other work-groups too. The rest is only for passes.
+	Grid bool
 	// Active is false in a work-item that only goes through the motions, and is not really here.
 	Active *Expr
 	// Any learns whether Active holds in some work-item of the group.
@@ -164,6 +166,8 @@ type Collective struct {
 	Site *Site
 	Op   CollectiveOp
 	Mask *Expr
+	// ByMask is set if lanes meet wherever they make Op with that mask and those kinds, and not only at one place.
+	ByMask bool
 
 	Predicate *Expr // of a vote
 
@@ -181,6 +185,14 @@ type Message interface {
 	// String returns the text without them.
 	String() string
 }
+
+// Text is a message with no scalars.
+type Text string
+
+// Format implements [Message].
+func (t Text) Format([]uint64) string { return string(t) }
+
+func (t Text) String() string { return string(t) }
 
 // Print writes a message.
 type Print struct {

@@ -96,6 +96,9 @@ const (
 // buffers that overlap, and in CUDA no offset.
 func Generate(k *ir.Kernel, target Target, launch *Launch) (_ *Program, err error) {
 	defer bug.Catch(&err, "C generator")
+	if s := k.GridBarrier(); s != nil {
+		return nil, fmt.Errorf("the grid barrier at %v needs all work-groups on the device at once, which its driver does not promise: split the kernel there", s.Site.Path()[0])
+	}
 	g := &generator{
 		Target:    target,
 		Program:   &Program{Standard: "CL1.2"},

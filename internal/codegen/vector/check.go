@@ -74,4 +74,9 @@ func (c *compiler) failWhere(condition *ir.Expr) {
 }
 
 // failure returns where to go when a check in the current statement fails.
-func (c *compiler) failure() lir.Label { return c.requests.exit(Stop{FailedCheck, c.site}) }
+func (c *compiler) failure() lir.Label {
+	if c.kernel.Guards[c.site] {
+		return c.requests.exit(Stop{LanesApart, c.site})
+	}
+	return c.requests.exit(Stop{FailedCheck, c.site})
+}

@@ -72,6 +72,9 @@ func (p *prepared) admit(k *ir.Kernel) error {
 	for s := range ir.Every[*ir.Print](k.Body) {
 		return Refusal{s.Site, "it prints"}
 	}
+	if s := k.GridBarrier(); s != nil {
+		return Refusal{s.Site, "it has a grid barrier"}
+	}
 	p.Lowered = &pass.Lowered{Kernel: k, Uses: k.Uses()}
 	p.aliases = ir.AliasesOf(k)
 	p.Program.Uses = k.ByParam(p.Uses)

@@ -22,6 +22,7 @@ const (
 	UnorderedAtomics               // a second work-item made an atomic that must be made alone
 	LongLoop                       // a loop that is not bounded has run for long
 	LongWait                       // the same, for a loop that looks at what atomics find
+	LanesApart                     // those of one mask meet at different places
 )
 
 func (s Stop) Error() string {
@@ -31,6 +32,8 @@ func (s Stop) Error() string {
 		return fmt.Sprintf("a check failed at %v", at)
 	case UnorderedAtomics:
 		return fmt.Sprintf("lanes in lock-step cannot keep the order of the atomic at %v", at)
+	case LanesApart:
+		return fmt.Sprintf("lanes in lock-step cannot meet others that are elsewhere, as they may at %v", at)
 	case LongWait:
 		return fmt.Sprintf("the loop at %v has polled for long, and may be waiting for another work-item", at)
 	default:

@@ -39,8 +39,9 @@ func (c *clock) at(id int) uint64 {
 // few: of two equal parts it keeps the older, so that copies die out, and it remembers the
 // costly joins of parts that really differ, since their clocks tend to meet again.
 type clocks struct {
-	ids    int    // the last that was given out
-	serial uint64 // counts clocks and events alike, so it is also the time
+	ids             int    // the last that was given out
+	serial          uint64 // counts clocks and events alike, so it is also the time
+	lastGridBarrier uint64
 
 	credit, searches int
 	queue            []*clock // of a search

@@ -100,7 +100,9 @@ func TestEveryBarrierAndFenceIsMissed(t *testing.T) {
 			}
 		}
 	}
-	if got := strings.Join(harmless, ", "); got != "softmax GroupReduce, rmsnorm_half GroupReduce, rmsnorm_bfloat16 GroupReduce" {
+	// In conjugate_gradient a grid barrier follows three of those, and frees the memory as well.
+	want := "softmax GroupReduce, rmsnorm_half GroupReduce, rmsnorm_bfloat16 GroupReduce" + strings.Repeat(", conjugate_gradient GroupReduce", 3+1)
+	if got := strings.Join(harmless, ", "); got != want {
 		t.Errorf("these are not missed: %s", got)
 	}
 }

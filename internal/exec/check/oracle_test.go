@@ -77,6 +77,14 @@ func (x witness) BeginGroup() { x.settle() }
 func (x witness) EndGroup()   { x.settle() }
 func (x witness) Barrier()    { x.SubGroupBarrier(0, 1<<x.w.GroupSize()-1) }
 
+func (x witness) GridBarrier() {
+	all := eventSet{}
+	for item := range x.w.GlobalSize[0] {
+		maps.Copy(all, x.past[item])
+		x.past[item] = all
+	}
+}
+
 func (x witness) SubGroupBarrier(first int, mask uint64) {
 	all := eventSet{}
 	for lane := range 64 {

@@ -82,6 +82,8 @@ func (g *group) barrier() {
 	clear(g.items)
 }
 
+func (g *group) orderAll() { g.lastGridBarrier = g.tick() }
+
 // meet orders the lanes in mask.
 func (g *group) meet(first int, mask uint64) {
 	g.time = g.tick()
@@ -126,7 +128,7 @@ func (g *group) atomic(h *history, i int, a access) {
 // before reports whether m is ordered before what work-item i of g does now, and
 // whether that holds for all of g.
 func (m moment) before(g *group, i int, effort effort) (ordered, forAll bool) {
-	if m.group == g && m.time < g.lastBarrier || g.has(g.common.known, m, effort) {
+	if m.time < g.lastGridBarrier || m.group == g && m.time < g.lastBarrier || g.has(g.common.known, m, effort) {
 		return true, true
 	}
 	return m.group == g && m.item == i || g.items != nil && g.has(g.items[i].known, m, effort), false
@@ -138,4 +140,6 @@ func (m moment) isIn(c *clock) bool {
 }
 
 // isBeyondReach reports whether nothing that is yet to happen can be ordered after m.
-func (m moment) isBeyondReach() bool { return m.group.ended && m.time >= m.group.lastFence }
+func (m moment) isBeyondReach() bool {
+	return m.group.ended && m.time >= max(m.group.lastFence, m.group.lastGridBarrier)
+}

@@ -26,6 +26,7 @@ const (
 	doBarrier
 	doSubGroupBarrier
 	doPairBarrier
+	doGridBarrier
 	doLock
 	doUnlock
 )
@@ -75,6 +76,8 @@ func obey(it *emu.Item, a programArgs) {
 		switch s := a.Steps.At(i); {
 		case s.Op == doBarrier:
 			it.Barrier()
+		case s.Op == doGridBarrier:
+			it.GridBarrier()
 		case s.Op == doSubGroupBarrier:
 			it.SubGroupBarrier()
 		case s.Op == doPairBarrier:
@@ -194,7 +197,7 @@ func randomProgram(seed uint64) *program {
 	for range 2 + a.IntN(12) {
 		switch a.IntN(8) {
 		case 0:
-			a.add(doBarrier+a.IntN(3), 0)
+			a.add(doBarrier+a.IntN(4), 0)
 		case 1:
 			a.who = a.IntN(a.groups * a.size)
 			if a.IntN(2) == 0 {

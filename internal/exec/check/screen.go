@@ -68,10 +68,15 @@ type screen struct {
 }
 
 func (c *checker) listen(w *sched.Worker) sched.Listener {
-	workerShift := 64 - bits.Len(uint(w.Launch.Workers-1))
+	// The top bit sets apart the workers that a grid barrier adds. Each has few work-groups, so needs less time.
+	id, workerShift := word(w.ID), 63-bits.Len(uint(w.Launch.Workers-1))
+	if w.ID >= w.Launch.Workers {
+		workerShift = 63 - bits.Len(sched.MaxResidentGroups)
+		id = 1<<(63-workerShift) + id - word(w.Launch.Workers)
+	}
 	s := &screen{
 		checker: c, w: w,
-		now: word(w.ID) << workerShift, tick: 1 << (flagBits + bits.Len(uint(w.Capacity()-1))),
+		now: id << workerShift, tick: 1 << (flagBits + bits.Len(uint(w.Capacity()-1))),
 		laneStarts: make([]word, (w.Capacity()-1)/w.Width+1), laneBits: bits.TrailingZeros(uint(w.Width)),
 	}
 	s.last = s.now + 1<<workerShift - s.tick
@@ -140,6 +145,13 @@ func (s *screen) EndGroup() { s.tell((*group).end) }
 func (s *screen) Barrier() {
 	s.phaseStart = s.advance()
 	s.tell((*group).barrier)
+}
+
+func (s *screen) GridBarrier() {
+	for _, shadow := range s.shadows {
+		shadow.forgetAccesses()
+	}
+	s.tell((*group).orderAll)
 }
 
 func (s *screen) SubGroupBarrier(first int, mask uint64) {

@@ -88,6 +88,17 @@ func (s *shadow) restore() {
 	}
 }
 
+// forgetAccesses is for when all that has been done is ordered before all that will be.
+func (s *shadow) forgetAccesses() {
+	for i := range s.pages {
+		if p := s.pages[i].Load(); p != nil {
+			for n := range p.words {
+				p.words[n] &= lasting
+			}
+		}
+	}
+}
+
 // setAside undoes a run in memory alone, and returns what puts its results back.
 func (s *shadow) setAside() (results []*memory.Snapshot) {
 	for n := range s.pages {

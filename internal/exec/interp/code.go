@@ -19,6 +19,7 @@ type Program struct {
 	code   []instr
 	notes  []note // one for each instruction
 
+	vars      map[*ir.Var]reg // for an array that is only read, its place in the tables
 	frameSize int
 	constants []uint64 // the registers below 0, from -1 down
 	tables    []uint64 // the arrays that work-items only read
@@ -58,6 +59,7 @@ type note struct {
 	atomic    *atomic
 	use       sched.Access
 	iteration reg   // holds a hash of the iterations of the enclosing loops
+	nest      *nest // those loops
 	regs      []reg // the statement's operands
 	results   []reg
 	step      func(tracker)
@@ -171,8 +173,9 @@ const (
 
 	opLocal
 	opBarrier // at a place that is hashed with a
-	opAtomic  // on element a of memory m, with the operand b and the expected value c
-	opSend    // starts the note's collective, at a place that is hashed with a
+	opGridBarrier
+	opAtomic // on element a of memory m, with the operand b and the expected value c
+	opSend   // starts the note's collective, at a place that is hashed with a
 	opReceive
 	opOther  // the note's statement
 	opTell   // the narrator of the note's statement, with the value a and the index b

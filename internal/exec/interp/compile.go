@@ -47,9 +47,9 @@ func compile(source *ir.Kernel, target pass.Target, c *compiler) (*Program, erro
 	c.place = c.number(0)
 	c.block(k.Body)
 	c.emit(instr{op: opReturn})
-	vars := c.vars
-	c.steering = sync.OnceValue(func() *steering { return steeringOf(k, vars) })
-	return c.Program, nil
+	p := c.Program
+	p.steering = sync.OnceValue(func() *steering { return steeringOf(k, p.vars) })
+	return p, nil
 }
 
 func mayWrap(e *ir.Expr) bool {
@@ -64,7 +64,6 @@ type compiler struct {
 
 	aliases  ir.Aliases
 	site     *ir.Site
-	vars     map[*ir.Var]reg // for an array that is only read, its place in the tables
 	constant map[uint64]reg
 	scratch  []reg // that are free again after each statement
 	inUse    int   // of scratch
@@ -72,11 +71,12 @@ type compiler struct {
 	labels map[ir.Label]*label
 	place  reg // holds a hash of the iterations of the enclosing loops
 	hashes *rand.PCG
+	nest   *nest
 }
 
 // emit appends an instruction, and returns its note.
 func (c *compiler) emit(in instr) *note {
-	c.code, c.notes = append(c.code, in), append(c.notes, note{site: c.site, iteration: c.place})
+	c.code, c.notes = append(c.code, in), append(c.notes, note{site: c.site, iteration: c.place, nest: c.nest})
 	return &c.notes[len(c.notes)-1]
 }
 
@@ -185,7 +185,11 @@ func (c *compiler) statement(s ir.Stmt) {
 	case *ir.Barrier:
 		c.waits = true
 		c.tell(s, 0, 0)
-		c.emit(instr{op: opBarrier, a: c.place})
+		if s.Grid {
+			c.emit(instr{op: opGridBarrier, a: c.place})
+		} else {
+			c.emit(instr{op: opBarrier, a: c.place})
+		}
 	case *ir.Atomic:
 		c.atomic(s)
 	case *ir.Collective:
@@ -211,6 +215,9 @@ func (c *compiler) label(l ir.Label) *label {
 func (c *compiler) collective(s *ir.Collective) {
 	c.waits = true
 	in := instr{op: opSend, a: c.place, b: c.value(s.Mask)}
+	if s.ByMask {
+		in.a = c.number(hashOfKinds(s.Sent))
+	}
 	in.c = c.valueOrZero(cmp.Or(s.Predicate, s.Lane))
 	in.m = c.value(cmp.Or(s.Width, ir.Int(1)))
 	var sent, results []reg
@@ -233,6 +240,13 @@ func (c *compiler) collective(s *ir.Collective) {
 	if c.narrated {
 		step(opTell)
 	}
+}
+
+func hashOfKinds(values []*ir.Expr) (hash uint64) {
+	for _, e := range values {
+		hash = (hash + uint64(e.Kind)) * placeMultiplier
+	}
+	return hash
 }
 
 func (c *compiler) assign(s *ir.Assign) {
@@ -285,6 +299,7 @@ func (c *compiler) loop(s *ir.Loop) {
 	var top label
 	c.decide(s, false, c.label(ir.End(s)))
 	c.bind(&top)
+	c.nest = &nest{s, c.nest}
 	c.block(s.Body)
 	c.bind(c.label(ir.Next(s)))
 	if isCounted {
@@ -298,7 +313,7 @@ func (c *compiler) loop(s *ir.Loop) {
 		c.fuseCount()
 	}
 	c.bind(c.label(ir.End(s)))
-	c.place = outer
+	c.place, c.nest = outer, c.nest.outer
 }
 
 func isOneSum(body []ir.Stmt) bool {

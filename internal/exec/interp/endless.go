@@ -134,6 +134,8 @@ func (m *machine) refuel(f frame, in *instr) {
 		w.Interrupt()
 	case m.spent > limit:
 		w.Stuck(fmt.Sprintf("%v has made over %s without waiting or returning: %s", w.Current, words.Count(limit, "iteration"), sched.MayNeverEnd))
+	case sched.IsDue(m.spent/(m.firstFuel+1)) && m.Outlasts(w.Current):
+		w.Stuck(sched.DescribeOutlasting(w.Current))
 	case m.repeats(f, in):
 		w.Stuck(fmt.Sprintf("%v keeps going round this loop, and nothing that could end it changes", w.Current))
 	default:

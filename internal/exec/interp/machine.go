@@ -169,13 +169,21 @@ func (m *machine) offsetOf(in *instr) int {
 
 func (m *machine) noteOf(in *instr) *note { return &m.notes[m.offsetOf(in)/instrSize] }
 
-// Where implements [sched.Engine].
-func (m *machine) Where(it *sched.Item) []finding.Position {
+// noteAt returns the note of where a work-item runs or waits, or nil if it has yet to start.
+func (m *machine) noteAt(it *sched.Item) *note {
 	switch {
 	case it == m.w.Current && m.at != nil:
-		return m.noteOf(m.at).site.Path()
+		return m.noteOf(m.at)
 	case it.State != sched.Running && it.State != sched.Failed:
-		return m.notes[m.frameOf(it).int(resumeAt)/instrSize].site.Path()
+		return &m.notes[m.frameOf(it).int(resumeAt)/instrSize]
+	}
+	return nil
+}
+
+// Where implements [sched.Engine].
+func (m *machine) Where(it *sched.Item) []finding.Position {
+	if n := m.noteAt(it); n != nil {
+		return n.site.Path()
 	}
 	return m.kernel.Site.Path()
 }

@@ -331,9 +331,8 @@ func (m *machine) execute(in *instr) *instr {
 			}
 
 		case opBarrier:
-			offset := m.offsetOf(in)
-			m.w.Barrier(*f.u64(in.a)*placeMultiplier + uint64(offset))
-			*f.i64(resumeAt) = int64(offset)
+			m.w.Barrier(m.placeOf(f, in))
+			*f.i64(resumeAt) = int64(m.offsetOf(in))
 			fallthrough
 		case opReturn:
 			it := m.w.NextInPass()

@@ -37,6 +37,8 @@ func (m *machine) slowly(f frame, in *instr) {
 		m.check(n.expr, f, in)
 	case opLocal:
 		m.local(f.int(in.m), f.int(in.a))
+	case opGridBarrier:
+		m.w.GridBarrier(m.placeOf(f, in))
 	case opSend:
 		m.send(n, f, in)
 	case opReceive:
@@ -66,7 +68,8 @@ func (m *machine) local(number, length int) {
 
 func (m *machine) send(n *note, f frame, in *instr) {
 	e := m.w.Exchange(m.w.Current)
-	e.Op = n.stmt.(*ir.Collective).Op
+	s := n.stmt.(*ir.Collective)
+	e.Op = s.Op
 	e.Mask = *f.u64(in.b)
 	e.Operand = f.int(in.c)
 	e.Width = f.int(in.m)
@@ -74,7 +77,16 @@ func (m *machine) send(n *note, f frame, in *instr) {
 	for _, r := range n.regs {
 		e.Sent = append(e.Sent, *f.u64(r))
 	}
-	m.w.Collective(*f.u64(in.a)*placeMultiplier + uint64(m.offsetOf(in)))
+	if s.ByMask {
+		m.w.Collective(*f.u64(in.a))
+	} else {
+		m.w.Collective(m.placeOf(f, in))
+	}
+}
+
+// placeOf returns the place of a wait, in the iterations that register a stands for.
+func (m *machine) placeOf(f frame, in *instr) uint64 {
+	return *f.u64(in.a)*placeMultiplier + uint64(m.offsetOf(in))
 }
 
 func (m *machine) receive(n *note, f frame) {
@@ -92,7 +104,7 @@ func (m *machine) apply(e *ir.Expr, f frame, in *instr) uint64 {
 	k := e.X.Kind
 	x := f.get(k, in.a)
 	if e.Op.IsQuery() {
-		return uint64(m.query(e.Op, int(x)))
+		return uint64(m.query(m.w.Current, e.Op, int(x)))
 	}
 	result := e.Apply(x, f.get(k, in.b), f.get(k, in.c))
 	if m.w.Launch.Observer != nil && e.MayWarn(x) {
@@ -101,12 +113,14 @@ func (m *machine) apply(e *ir.Expr, f frame, in *instr) uint64 {
 	return result
 }
 
-func (m *machine) query(op ir.Op, axis int) int {
+func (m *machine) query(it *sched.Item, op ir.Op, axis int) int {
 	switch op {
 	case ir.GlobalID:
-		return m.w.Current.GlobalID(axis)
+		return it.GlobalID(axis)
 	case ir.LocalID:
-		return m.w.Current.Local.At(axis)
+		return it.Local.At(axis)
+	case ir.LocalIndex:
+		return it.Index
 	default:
 		return (*sched.Axes)(unsafe.Add(unsafe.Pointer(m.w), workerField(op))).At(axis)
 	}

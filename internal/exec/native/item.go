@@ -2,6 +2,7 @@ package native
 
 import (
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -18,13 +19,35 @@ func Fence(it *sched.Item) {
 	it.Worker.Fence()
 }
 
+// Lanes are those that make a collective.
+type Lanes struct {
+	mask   uint64
+	byMask bool // as in [ir.Collective]
+}
+
+// Together is the whole sub-group, at one place.
+var Together = Lanes{mask: math.MaxUint64}
+
+// Among returns the lanes in mask, at any place.
+func Among(mask uint64) Lanes { return Lanes{mask, true} }
+
+// wait makes the collective that is in the work-item's Exchange. The layout is that of what it sends, or nil.
+func (l Lanes) wait(it *sched.Item, sent *dtype.Layout) {
+	Wait(it, func(w *sched.Worker, place uint64) {
+		if l.byMask {
+			place = uint64(uintptr(unsafe.Pointer(sent)))
+		}
+		w.Collective(place)
+	})
+}
+
 // Vote makes a collective that passes no value, and returns its result.
-func Vote(it *sched.Item, op ir.CollectiveOp, mask uint64, p bool) uint64 {
+func Vote(it *sched.Item, op ir.CollectiveOp, lanes Lanes, p bool) uint64 {
 	e := it.Worker.Exchange(it)
-	if e.Op, e.Mask, e.Width, e.Operand = op, mask, 1, 0; p {
+	if e.Op, e.Mask, e.Width, e.Operand = op, lanes.mask, 1, 0; p {
 		e.Operand = 1
 	}
-	Wait(it, (*sched.Worker).Collective)
+	lanes.wait(it, nil)
 	if n := it.Worker.Narrator; n != nil && op == ir.SubGroupBarrier {
 		n.Collective(op, nil, nil)
 	} else if n != nil {
@@ -35,14 +58,14 @@ func Vote(it *sched.Item, op ir.CollectiveOp, mask uint64, p bool) uint64 {
 }
 
 // Shuffle makes a collective that passes v between lanes.
-func Shuffle[T any](it *sched.Item, op ir.CollectiveOp, mask uint64, v T, operand, width int) T {
+func Shuffle[T any](it *sched.Item, op ir.CollectiveOp, lanes Lanes, v T, operand, width int) T {
 	t := threadOf(it)
 	layout := t.layout(reflect.TypeFor[T]())
 	words := (layout.Size + 7) / 8
 	e := t.w.Exchange(it)
-	e.Op, e.Mask, e.Width, e.Operand, e.Sent = op, mask, width, operand, slices.Grow(e.Sent[:0], words)[:words]
+	e.Op, e.Mask, e.Width, e.Operand, e.Sent = op, lanes.mask, width, operand, slices.Grow(e.Sent[:0], words)[:words]
 	*(*T)(unsafe.Pointer(&e.Sent[0])) = v
-	Wait(it, (*sched.Worker).Collective)
+	lanes.wait(it, layout)
 	if len(e.Got) != words {
 		panic("lanes shuffle values of different types")
 	}

@@ -21,6 +21,9 @@ func (w *Worker) Barrier(place uint64) {
 }
 
 func (w *Worker) passBarrier(items []*Item) []*Item {
+	if w.atGridBarrier && !w.passGridBarrier() {
+		return nil
+	}
 	w.arrived = 0
 	w.listener.Barrier()
 	return items

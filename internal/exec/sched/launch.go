@@ -71,8 +71,10 @@ type Launch struct {
 	// Stopping is set when all work must cease, and stays set after the run.
 	Stopping atomic.Bool
 
-	Workers int // how many there are
+	Workers int // how many run at a time
 
+	newEngine func(*Worker) Engine
+	gridBarrier
 	groups  grid.WorkDimensions
 	order   order
 	stopped chan struct{} // closed when Stopping is set
@@ -84,6 +86,7 @@ type Launch struct {
 
 	mu           sync.Mutex
 	interruption *interruption
+	failure      error
 }
 
 // interruption is where the lowest work-group was when the launch stopped.
@@ -108,32 +111,20 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 		l.Stop()
 	}
 
-	groups := volume(l.groups)
-	workers := dispatch.Workers(groups, l.Sequential)
-	switch l.Seed {
-	case 0:
-		l.order = newAscending(groups, volume(l.Range.Local), workers, l.stopped)
-	case Reverse:
-		workers = min(residentGroups, groups)
-		l.order = newDescending(groups, workers, l.stopped)
-	default:
-		workers = min(residentGroups, groups)
-		l.order = newInterleaved(groups, workers, l.Seed, l.stopped)
+	l.newEngine = newEngine
+	l.Workers = dispatch.Workers(volume(l.groups), l.Sequential)
+	if l.Seed != 0 {
+		l.Workers = min(residentGroups, volume(l.groups))
 	}
-	l.Workers = workers
-	failures := make([]error, workers)
-	work := func(id int) {
-		failures[id] = l.work(id, newEngine)
-		if failures[id] != nil {
-			l.Stop()
-		}
-	}
+	l.beginPhase()
+	work := func(id int) { l.work(id, post{seat: id}) }
 	var helpers dispatch.Helpers
-	helpers.Start(workers, work)
+	helpers.Start(l.Workers, work)
 	work(0)
 	helpers.Wait()
-	if err := cmp.Or(failures...); err != nil {
-		return nil, err
+	l.added.Wait()
+	if l.failure != nil {
+		return nil, l.failure
 	}
 
 	findings := l.findings.Findings
@@ -149,11 +140,33 @@ func (l *Launch) Run(ctx context.Context, newEngine func(*Worker) Engine) ([]fin
 	return findings, fmt.Errorf("%s: %w", l.interruption.text, context.Cause(ctx))
 }
 
+// beginPhase makes the order in which work-groups run to their end, or to a grid barrier.
+func (l *Launch) beginPhase() {
+	switch groups := volume(l.groups); l.Seed {
+	case 0:
+		l.order = newAscending(groups, volume(l.Range.Local), l.Workers, l.stopped)
+	case Reverse:
+		l.order = newDescending(groups, l.Workers, l.stopped)
+	default:
+		l.order = newInterleaved(groups, l.Workers, l.Seed, l.stopped)
+	}
+	l.seated = l.Workers
+}
+
 // work runs one worker to its end.
-func (l *Launch) work(id int, newEngine func(*Worker) Engine) (err error) {
+func (l *Launch) work(id int, p post) {
+	if err := l.runWorker(id, p); err != nil {
+		l.Stop()
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.failure = cmp.Or(l.failure, err)
+	}
+}
+
+func (l *Launch) runWorker(id int, p post) (err error) {
 	defer bug.Catch(&err, "scheduler or engine")
-	w := newWorker(l, id)
-	w.Engine = newEngine(w)
+	w := newWorker(l, id, p)
+	w.Engine = l.newEngine(w)
 	w.Engine.Run()
 	w.releaseItems()
 	return w.Err

@@ -21,6 +21,8 @@ type Listener interface {
 	EndGroup()
 	// Barrier is called when the work-group passes one.
 	Barrier()
+	// GridBarrier is called for one of the launch's work-groups, when all wait at one. Each then passes a Barrier.
+	GridBarrier()
 	// SubGroupBarrier is called when the lanes in mask pass one. Lane 0 is the work-item with index first.
 	SubGroupBarrier(first int, mask uint64)
 	// Fence is called for the running work-item.
@@ -81,6 +83,9 @@ func (NopListener) EndGroup() {}
 
 // Barrier implements [Listener].
 func (NopListener) Barrier() {}
+
+// GridBarrier implements [Listener].
+func (NopListener) GridBarrier() {}
 
 // SubGroupBarrier implements [Listener].
 func (NopListener) SubGroupBarrier(int, uint64) {}

@@ -13,6 +13,20 @@ type Inspector interface {
 	// AppendState appends the values that decide what the waiting work-items do next.
 	// The state is not complete if memory that may have changed decides that too.
 	AppendState(state []uint64) (_ []uint64, complete bool)
+	// Outlasts reports whether a work-item is sure to stay in some loop for more than [Horizon] iterations,
+	// and more than the limit, unless it fails.
+	Outlasts(it *Item) bool
+}
+
+// Horizon is the iterations that a loop must have left, to be stopped before it has reached a limit.
+const Horizon = 1 << 31
+
+// IsDue reports whether it is time to ask [Inspector.Outlasts], after so many passes or batches of iterations.
+func IsDue(count int) bool { return count >= 1<<8 && count&(count-1) == 0 }
+
+// DescribeOutlasting is the message for a work-item of which [Inspector.Outlasts] holds.
+func DescribeOutlasting(it *Item) string {
+	return fmt.Sprintf("%v is in a loop that has over %s to go: %s", it, words.Count(Horizon, "iteration"), MayNeverEnd)
 }
 
 // Cycle finds a repetition in a series of states, by Brent's method. It compares
@@ -52,7 +66,7 @@ func (w *Worker) confirm(c *Cycle) bool {
 }
 
 // IsBehindOthers reports whether a seeded schedule has left a lower work-group unfinished.
-func (w *Worker) IsBehindOthers() bool { return !w.Launch.order.isLowest(w.ID) }
+func (w *Worker) IsBehindOthers() bool { return !w.Launch.order.isLowest(w.seat) }
 
 // progress is what a work-group has done since one of its work-items returned.
 type progress struct {
@@ -83,6 +97,10 @@ func (w *Worker) isStuck() bool {
 	}
 
 	isEndless := p.passes%inspectEvery == 0 && w.repeatsItself()
+	if engine, ok := w.Engine.(Inspector); ok && !isEndless && IsDue(p.passes) && engine.Outlasts(w.firstWaiting()) {
+		w.stopStuck(w.firstWaiting(), DescribeOutlasting(w.firstWaiting()))
+		return true
+	}
 	if !isEndless && p.steps <= limit.Steps && p.turns <= limit.Turns {
 		return false
 	}

@@ -39,13 +39,15 @@ type Worker struct {
 	GlobalSize, NumGroups, Offset Axes
 	Width                         int // of a sub-group
 
-	ID    int // from 0 to below the launch's Workers
+	ID    int // from 0 to below the launch's Workers; or for one that a grid barrier adds, that plus its first work-group
 	Group int // the linear id of the current work-group
 	// Passes counts this worker's passes, and Changes its atomics that changed memory.
 	Passes, Changes int
 
 	listener    Listener
-	end         int // of the run of work-groups claimed
+	seat        int       // its place in the launch's order
+	end         int       // of the run of work-groups claimed
+	resume      chan post // nil until it has waited at a grid barrier
 	inGroup     bool
 	pollCost    int // of a round with polls, in steps
 	changesSeen int // the launch's, at this worker's last global atomic
@@ -59,16 +61,17 @@ type Worker struct {
 	cursor  int     // into queue
 	scratch []*Item // backs queue, unless that is all
 
-	stops      int    // work-items that stopped to wait in this pass
-	yields     int    // those of them that can go on at once
-	arrived    int    // work-items at a barrier
-	place      uint64 // where the first of them is
-	apart      bool   // some are elsewhere
-	collecting int    // work-items at a collective
-	failed     bool
-	progress   progress
-	state      []uint64 // room for an [Inspector]
-	warnings   []warning
+	stops         int    // work-items that stopped to wait in this pass
+	yields        int    // those of them that can go on at once
+	arrived       int    // work-items at a barrier
+	place         uint64 // where the first of them is
+	apart         bool   // some are elsewhere
+	atGridBarrier bool
+	collecting    int // work-items at a collective
+	failed        bool
+	progress      progress
+	state         []uint64 // room for an [Inspector]
+	warnings      []warning
 
 	lanes   []Exchange // by Item.Index
 	sources *sourceCache
@@ -77,7 +80,7 @@ type Worker struct {
 	inUse   int // how many locals this work-group has asked for
 }
 
-func newWorker(l *Launch, id int) *Worker {
+func newWorker(l *Launch, id int, p post) *Worker {
 	r := &l.Range
 	w := &Worker{
 		Launch:     l,
@@ -86,9 +89,11 @@ func newWorker(l *Launch, id int) *Worker {
 		Offset:     Axes{r.Offset[0], r.Offset[1], r.Offset[2]},
 		Width:      r.SubGroup,
 		ID:         id,
+		Group:      p.group - 1,
 		listener:   NopListener{},
 		Buffers:    make([]*View, len(l.Buffers)),
 	}
+	w.take(p)
 	if w.pollCost = 1; l.Seed != 0 {
 		w.pollCost += l.Limits.Steps >> 18 // a seeded poll takes a hundred times as long
 	}
@@ -147,14 +152,17 @@ func (w *Worker) nextGroup() bool {
 		w.listener.EndGroup()
 		w.reportWarnings()
 	}
+	if w.resume != nil {
+		l.fill(w.nextPost())
+		return false
+	}
 	if w.Group++; w.Group >= w.end {
-		w.stint = stint{}
-		w.hasTurn = l.Seed != 0 // with a seed, only the worker that has the turn runs
-		if w.Group, w.end = l.order.claim(w.ID); w.Group >= w.end {
+		p, ok := l.claim(w.seat)
+		if !ok {
 			return false
-		} else if l.Progress != nil {
-			l.Progress(w.Group, volume(l.groups))
 		}
+		w.Group = p.group
+		w.take(p)
 	}
 	id := l.groups.Coordinates(w.Group)
 	origin, size := l.Range.Group(id)
@@ -168,7 +176,7 @@ func (w *Worker) nextGroup() bool {
 		return false
 	}
 	w.Starting, w.Abandoning, w.failed = true, false, false
-	w.arrived, w.apart = 0, false
+	w.arrived, w.apart, w.atGridBarrier = 0, false, false
 	w.collecting = 0
 	w.inUse, w.room = 0, dispatch.LocalMemory{Limit: l.LocalBytes}
 	w.progress = progress{}
@@ -260,8 +268,8 @@ func (w *Worker) firstWaiting() *Item { return w.all[slices.IndexFunc(w.all, (*I
 // AwaitTurn returns when the work-group may do something whose order among
 // work-groups matters. It returns false if the launch is stopping.
 func (w *Worker) AwaitTurn() bool {
-	if !w.hasTurn {
-		w.hasTurn = w.Launch.order.await(w.ID)
+	if !w.hasTurn && !w.Launch.Stopping.Load() {
+		w.hasTurn = w.Launch.order.await(w.seat)
 	}
 	return w.hasTurn && !w.Launch.Stopping.Load()
 }

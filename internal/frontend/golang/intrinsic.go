@@ -1,9 +1,12 @@
 package golang
 
 import (
+	"fmt"
 	"go/types"
+	"math"
 	"strings"
 
+	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 )
 
@@ -40,14 +43,13 @@ func init() {
 		define("emu.Atomic"+op.String(), atomic(op))
 	}
 	for _, op := range ir.CollectiveOps() {
-		if op.IsVote() {
-			define("emu.Item."+op.String()+"Sync", vote(op))
-		} else if op.IsShuffle() {
-			define("emu."+op.String()+"Sync", shuffle(op))
+		if op.IsShuffle() {
+			define(fmt.Sprintf("emu.%v emu.%[1]vSync", op), shuffle(op))
+		} else {
+			define(fmt.Sprintf("emu.Item.%v emu.Item.%[1]vSync", op), vote(op))
 		}
 	}
-	define("emu.Item.SubGroupBarrierSync", (*lowerer).subGroupBarrier)
-	define("emu.Item.Barrier", (*lowerer).barrier)
+	define("emu.Item.Barrier emu.Item.GridBarrier", (*lowerer).barrier)
 	define("emu.Item.Fence", (*lowerer).fence)
 	define("emu.Item.LaneID emu.Item.SubGroupID emu.Item.NumSubGroups", (*lowerer).subGroupQuery)
 
@@ -101,18 +103,13 @@ func cast(op ir.Op) intrinsic {
 	}
 }
 
-func (l *lowerer) barrier(*callee, []value) value {
-	l.emit(new(ir.Barrier))
+func (l *lowerer) barrier(f *callee, _ []value) value {
+	l.emit(&ir.Barrier{Grid: f.object.Name() == "GridBarrier"})
 	return tuple()
 }
 
 func (l *lowerer) fence(*callee, []value) value {
 	l.emit(&ir.Fence{Scope: ir.DeviceScope})
-	return tuple()
-}
-
-func (l *lowerer) subGroupBarrier(_ *callee, args []value) value {
-	l.emit(&ir.Collective{Op: ir.SubGroupBarrier, Mask: args[1].scalar()})
 	return tuple()
 }
 
@@ -131,29 +128,38 @@ func (l *lowerer) subGroupQuery(f *callee, _ []value) value {
 	return scalarValue(intType, l.op(ir.Div, l.op(ir.Add, size, l.op(ir.Sub, width, one)), width))
 }
 
+// collective starts one, and returns the arguments that follow the work-item and any mask.
+func (l *lowerer) collective(op ir.CollectiveOp, f *callee, args []value) (*ir.Collective, []value) {
+	if !strings.HasSuffix(f.object.Name(), "Sync") {
+		return &ir.Collective{Op: op, Mask: ir.NewConst(dtype.Uint64, math.MaxUint64)}, args[1:]
+	}
+	return &ir.Collective{Op: op, Mask: l.settle(args[1]).scalar(), ByMask: true}, args[2:]
+}
+
+// vote is for a sub-group's barrier too, which has no predicate.
 func vote(op ir.CollectiveOp) intrinsic {
 	return func(l *lowerer, f *callee, args []value) value {
-		result := ir.NewTemp(op.Result())
-		l.emit(&ir.Collective{
-			Op:        op,
-			Mask:      args[1].scalar(),
-			Predicate: args[2].scalar(),
-			Results:   []*ir.Var{result},
-		})
-		return scalarValue(l.resultType(f), result.Read())
+		s, args := l.collective(op, f, args)
+		l.emit(s)
+		if !op.IsVote() {
+			return tuple()
+		}
+		s.Predicate = args[0].scalar()
+		s.Results = []*ir.Var{ir.NewTemp(op.Result())}
+		return scalarValue(l.resultType(f), s.Results[0].Read())
 	}
 }
 
 func shuffle(op ir.CollectiveOp) intrinsic {
-	return func(l *lowerer, _ *callee, args []value) value {
-		mask, v, lane, width := args[1], args[2], args[3], args[4]
+	return func(l *lowerer, f *callee, args []value) value {
+		s, args := l.collective(op, f, args)
+		v := args[0]
 		l.layoutOf(v.typ)
-		s := &ir.Collective{
-			Op:    op,
-			Mask:  l.settle(mask).scalar(),
-			Sent:  l.scalars(l.settle(v)),
-			Lane:  lane.scalar(),
-			Width: width.scalar(),
+		s.Sent = l.scalars(l.settle(v))
+		s.Lane = args[1].scalar()
+		s.Width = l.op(ir.SubGroupSize)
+		if s.ByMask {
+			s.Width = args[2].scalar()
 		}
 		l.emit(s)
 		result := l.allocate(v.typ, "", true)

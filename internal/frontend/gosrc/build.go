@@ -97,9 +97,11 @@ func (s settings) context(goos, goarch string) *build.Context {
 // only how it differs from the toolchain's defaults.
 func (s settings) experimentTags(goos, goarch string) (tags []string) {
 	on := map[string]bool{
-		"greenteagc":           true,
-		"randomizedheapbase64": true,
-		"dwarf5":               goos != "darwin" && goos != "ios" && goos != "aix",
+		"greenteagc":            true,
+		"jsonv2":                true,
+		"randomizedheapbase64":  true,
+		"sizespecializedmalloc": true,
+		"dwarf5":                goos != "darwin" && goos != "ios" && goos != "aix",
 	}
 	for name := range strings.SplitSeq(s["GOEXPERIMENT"], ",") {
 		if name == "none" {

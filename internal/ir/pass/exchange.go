@@ -8,6 +8,15 @@ import (
 // throughMemory does the ballots and shuffles of a reduced kernel in local memory, between sub-group barriers.
 func throughMemory(u *unit) {
 	u.Warp = 0
+	x := newExchange(u)
+	replaceCollectives(u, x.collective)
+	if x.hasBallots {
+		x.clearBallots()
+	}
+	u.Body = append(x.start.Body, u.Body...)
+}
+
+func newExchange(u *unit) *exchange {
 	size := AnyGroupSize
 	if launch := u.target.Launch; launch != nil {
 		size = int(launch.Query(ir.LocalIndex, 0).Hi) + 1
@@ -20,11 +29,7 @@ func throughMemory(u *unit) {
 		index:  op(ir.LocalIndex),
 	}
 	x.first = op(ir.And, x.index, ir.Int(-x.width))
-	replaceCollectives(u, x.collective)
-	if x.hasBallots {
-		x.clearBallots()
-	}
-	u.Body = append(x.start.Body, u.Body...)
+	return x
 }
 
 // exchange passes values between lanes through scratch memory.

@@ -61,6 +61,7 @@ type Lowered struct {
 	Facts     *ranges.Facts
 	Uses      []ir.Use          // by memory
 	Unbounded map[*ir.Site]bool // the loops that are not known to end, if the target specializes
+	Guards    map[*ir.Site]bool // of the panics for lanes that meet at different places, which is no bug
 	Polls     bool              // some loop looks at what an atomic finds in global memory
 	// Warp is the target's, or 0 if collectives go through memory. The only waits are then barriers.
 	Warp int
@@ -94,6 +95,7 @@ var pipeline = []pass{
 	{"reduce-collectives", (*unit).isCompiled, total(reduceCollectives)},
 	{"expand", (*unit).hasComposites, total(expand)},
 	{"find-waits", (*unit).isLockstep, findWaits},
+	{"guard-masks", (*unit).needsConvergence, total(guardMasks)},
 	{"through-memory", (*unit).lacksWarp, total(throughMemory)},
 	{"remove-exits", (*unit).specializes, total(removeExits)},
 	{"specialize", (*unit).specializes, total(specialize)},
@@ -113,7 +115,7 @@ func (u *unit) isLockstep() bool       { return u.target.Progress != Independent
 func (u *unit) specializes() bool      { return u.target.Specializes }
 func (u *unit) spinsInLockstep() bool  { return len(u.spins) > 0 }
 func (u *unit) lacksWarp() bool        { return u.target.Width > u.Warp || u.spinsInLockstep() }
-func (u *unit) needsConvergence() bool { return u.isCompiled() && u.Warp == 0 && !u.spinsInLockstep() }
+func (u *unit) needsConvergence() bool { return u.lacksWarp() && !u.spinsInLockstep() }
 
 // total adapts a pass that cannot refuse a kernel.
 func total(run func(*unit)) func(*unit) error {

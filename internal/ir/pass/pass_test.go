@@ -88,6 +88,11 @@ var examples = map[string]example{
 		body:   "a.Out.Set(0, emu.Shuffle(it, int32(it.Ballot(a.N > 0)), 2))",
 		target: pass.Target{Width: 32},
 	},
+	"guard-masks": {
+		fields: ints,
+		body:   "if it.LaneID() < a.N { it.SubGroupBarrierSync(3) } else { it.SubGroupBarrierSync(3) }",
+		target: pass.Target{Width: 32},
+	},
 	"remove-exits": {
 		fields: ints,
 		body:   `if a.In.At(0) > 0 { panic("no") }; it.Barrier(); if a.In.At(1) > 0 { return }; a.Out.Set(0, 1)`,

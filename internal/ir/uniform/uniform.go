@@ -15,8 +15,9 @@ type Analysis struct {
 	isReadOnly func(memory int) bool
 	aliases    ir.Aliases
 	varying    map[*ir.Var]bool
-	split      map[ir.Label]bool // work-items get there by different ways
-	rejoins    map[ir.Stmt]int   // where those that skip it come back
+	split      map[ir.Label]bool    // work-items get there by different ways
+	rejoins    map[ir.Stmt]int      // where those that skip it come back
+	outermost  map[ir.Stmt]*ir.Loop // of the loops around it
 	changed    bool
 
 	// Statements are numbered in the order of the text.
@@ -40,6 +41,7 @@ func Analyze(k *ir.Kernel, isReadOnly func(memory int) bool) *Analysis {
 		varying:    map[*ir.Var]bool{},
 		split:      map[ir.Label]bool{},
 		rejoins:    map[ir.Stmt]int{},
+		outermost:  map[ir.Stmt]*ir.Loop{},
 		changed:    true,
 		spans:      map[ir.Stmt]span{},
 		lifetime:   map[*ir.Var]span{},
@@ -140,6 +142,15 @@ func (u *Analysis) IsDivergent(s ir.Stmt) bool {
 	return u.rejoins[s] != never || u.spans[s].start >= u.leftAt
 }
 
+// ReachesInstead reports whether a work-item that skips s, while others are at it, may go on to another statement.
+func (u *Analysis) ReachesInstead(s, other ir.Stmt) bool {
+	from := u.rejoins[s]
+	if loop := u.outermost[s]; loop != nil && from < u.spans[loop].end {
+		from = u.spans[loop].start
+	}
+	return u.spans[other].start >= from
+}
+
 func mark[K comparable](u *Analysis, set map[K]bool, key K, holds bool) {
 	if holds && !set[key] {
 		set[key] = true
@@ -150,7 +161,7 @@ func mark[K comparable](u *Analysis, set map[K]bool, key K, holds bool) {
 // block visits statements that some work-items skip, to come back at the number rejoin.
 func (u *Analysis) block(body []ir.Stmt, rejoin int, outerLoop *ir.Loop) {
 	for _, s := range body {
-		u.rejoins[s] = rejoin
+		u.rejoins[s], u.outermost[s] = rejoin, outerLoop
 		varies := ir.HasOperand(s, u.Varies)
 		u.results(s, varies)
 		u.statement(s, varies, rejoin, outerLoop)

@@ -11,6 +11,7 @@ require (
 	github.com/chromedp/chromedp v0.25.3
 	github.com/ebitengine/purego v0.11.3
 	github.com/fatih/color v1.19.0
+	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/jotaen/kong-completion v0.0.14
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/posener/complete v1.2.3

@@ -13,5 +13,7 @@ import "embed"
 //go:embed ckmath/integer.go ckmath/log.go ckmath/order.go ckmath/pow.go ckmath/trig.go internal/base/odd/odd.go
 //go:embed ckmath/atan.go ckmath/atan64.go ckmath/coefficients64.go ckmath/double64.go ckmath/erf64.go ckmath/erftable64.go
 //go:embed ckmath/exp64.go ckmath/float64.go ckmath/log64.go ckmath/pow64.go ckmath/trig64.go
+//go:embed internal/frontend/ptx/isa/coefficients.go internal/frontend/ptx/isa/isa.go internal/frontend/ptx/isa/round.go
+//go:embed internal/frontend/ptx/isa/unit.go
 //go:embed grid/dim3.go grid/dimensions.go grid/ndrange.go
 var Source embed.FS

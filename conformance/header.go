@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/launch"
 )
 
 // formatVersion is the latest of recordings. docs/conformance.md describes them.
@@ -24,6 +25,8 @@ type header struct {
 	Version int    `json:"version"`
 	Kernel  string `json:"kernel"`
 	File    string `json:"file,omitempty"` // of the kernel, unless it is the library's
+	// Build is how that is compiled, if it is not Go.
+	Build *launch.Recipe `json:"build,omitempty"`
 
 	Global   [3]int `json:"global"`
 	Local    [3]int `json:"local"`
@@ -50,7 +53,7 @@ type header struct {
 
 // misleadsVersion1 reports whether a reader of version 1 could give the wrong verdict for the header's sake.
 func (h *header) misleadsVersion1() bool {
-	return h.Together != nil || h.Fallback != "" || h.Error != "" || slices.ContainsFunc(slices.Collect(maps.Values(h.Tolerances)), rule.hasZero)
+	return h.Build != nil || h.Together != nil || h.Fallback != "" || h.Error != "" || slices.ContainsFunc(slices.Collect(maps.Values(h.Tolerances)), rule.hasZero)
 }
 
 // options returns those of the check.

@@ -55,7 +55,7 @@ func Inputs(path string) []string {
 	}
 	file := r.locate(r.header.File)
 	inputs = append(inputs, file)
-	if kernel, err := emu.LoadKernel(file, r.header.Kernel); err == nil {
+	if kernel, err := r.loadKernel(); err == nil {
 		inputs = append(inputs, bind.SourceFiles(kernel)...)
 	}
 	return inputs

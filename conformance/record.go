@@ -10,6 +10,7 @@ import (
 	"github.com/gridemu/gridemu/arrays"
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/internal/data/bind"
+	"github.com/gridemu/gridemu/internal/frontend/toolchain"
 	"github.com/gridemu/gridemu/internal/launch"
 	"github.com/gridemu/gridemu/internal/memory"
 	"github.com/gridemu/gridemu/kernels"
@@ -77,7 +78,10 @@ func (c *check) header(o Outcome) header {
 		Executor: o.Executor, Origin: o.Origin, Fallback: o.Fallback, Error: o.Error,
 	}
 	k, _ := launch.IR(job.Kernel)
-	if i := slices.IndexFunc(kernels.Library(), func(e kernels.Entry) bool { other, _ := launch.IR(e.Kernel()); return other == k }); i >= 0 {
+	if f := launch.ForeignOf(job.Kernel); f != nil {
+		h.Kernel, h.File, h.Build = cmp.Or(f.Name, k.Name), relative(c.record, f.File), new(f.Recipe)
+		h.Build.Options = withFolders(f.Options, func(folder string) string { return relative(c.record, folder) })
+	} else if i := slices.IndexFunc(kernels.Library(), func(e kernels.Entry) bool { other, _ := launch.IR(e.Kernel()); return other == k }); i >= 0 {
 		h.Kernel = kernels.Library()[i].Name
 	} else {
 		h.Kernel, h.File = k.Name, relative(c.record, k.Site.File)
@@ -102,6 +106,17 @@ func (c *check) header(o Outcome) header {
 		}
 	}
 	return h
+}
+
+// withFolders returns a compiler's options with each folder of headers changed.
+func withFolders(options []string, change func(string) string) []string {
+	options = toolchain.Joined(options)
+	for i, option := range options {
+		if folder, ok := strings.CutPrefix(option, "-I"); ok {
+			options[i] = "-I" + change(folder)
+		}
+	}
+	return options
 }
 
 // relative returns a path from the folder of a recording, if there is one.

@@ -18,6 +18,7 @@ import (
 	"github.com/gridemu/gridemu/internal/base/digest"
 	"github.com/gridemu/gridemu/internal/base/words"
 	"github.com/gridemu/gridemu/internal/data/bind"
+	"github.com/gridemu/gridemu/internal/frontend/toolchain"
 	"github.com/gridemu/gridemu/internal/launch"
 	"github.com/gridemu/gridemu/kernels"
 )
@@ -53,6 +54,20 @@ func (r *Recording) locate(path string) string {
 	return filepath.Join(filepath.Dir(r.path), path)
 }
 
+// loadKernel loads the one in the recording's file. A recording is data, so it cannot make the compiler run a program.
+func (r *Recording) loadKernel() (*emu.Kernel, error) {
+	h := &r.header
+	if h.Build == nil {
+		return emu.LoadKernel(r.locate(h.File), h.Kernel)
+	}
+	build := emu.Build(*h.Build)
+	if option := toolchain.Unsafe(build.Options); option != "" {
+		return nil, fmt.Errorf("its kernel was built with %q, which is not taken from a file: name the kernel, and give its options", option)
+	}
+	build.Options = withFolders(build.Options, r.locate)
+	return build.Load(r.locate(h.File), h.Kernel)
+}
+
 func (r *Recording) readHeader(list []*arrays.Array) error {
 	h, i := &r.header, slices.IndexFunc(list, func(a *arrays.Array) bool { return a.Name == headerName })
 	if i < 0 {
@@ -72,7 +87,7 @@ func (r *Recording) read(list []*arrays.Array, kernel *emu.Kernel) (err error) {
 	}
 	h := &r.header
 	if kernel == nil && h.File != "" {
-		kernel, err = emu.LoadKernel(r.locate(h.File), h.Kernel)
+		kernel, err = r.loadKernel()
 	} else if i := slices.IndexFunc(kernels.Library(), func(e kernels.Entry) bool { return e.Name == h.Kernel }); kernel == nil && i >= 0 {
 		kernel = kernels.Library()[i].Kernel()
 	}

@@ -26,6 +26,16 @@ func (p Param) NewArg(n int) Arg {
 	return Arg{Param: p, ptr: unsafe.Pointer(unsafe.SliceData(data)), len: n, writes: launch.NewWrites(memory.NewShadow(n), 0)}
 }
 
+// Default returns the first value of a variable of a CUDA module, such as a __constant__ array. Other parameters have none.
+func (p Param) Default() (_ Arg, ok bool) {
+	if p.initial == nil {
+		return Arg{}, false
+	}
+	a := p.NewArg(p.initial.Size / p.layout.Size)
+	copy(a.Bytes(), p.initial.Data)
+	return a, true
+}
+
 // ArgOf returns a value for p over data, which must hold whole elements and be
 // aligned for them. It does not copy data.
 func (p Param) ArgOf(data []byte) (Arg, error) {

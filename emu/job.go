@@ -70,7 +70,7 @@ func (j *Job) Validate() error {
 	if err := cmp.Or(j.policy().Validate(), j.Range.Validate()); err != nil {
 		return err
 	}
-	if err := j.Limits.Admit(j.Range); err != nil {
+	if err := cmp.Or(admitForeign(j.Kernel, j.Range), j.Limits.Admit(j.Range)); err != nil {
 		return err
 	}
 	return j.admitWaits()

@@ -35,9 +35,12 @@ type Param struct {
 	Name     string
 	Type     reflect.Type // of the value, or of a buffer's elements
 	IsBuffer bool
+	// Untyped is set if the source does not say what it holds, as with a void * or in bare PTX. See [Build.Types].
+	Untyped bool
 
-	layout *dtype.Layout
-	field  uintptr // its offset in the arguments
+	initial *params.Initial
+	layout  *dtype.Layout
+	field   uintptr // its offset in the arguments
 }
 
 // KernelOf returns the untyped form of a kernel, or says why A cannot be a kernel's arguments.
@@ -94,7 +97,7 @@ func newKernel(name string, list []params.Param, translation func() (*ir.Kernel,
 		return translated, nil
 	})
 	for _, p := range list {
-		k.Params = append(k.Params, Param{p.Name, p.Type, p.IsBuffer, p.Layout, p.Offset})
+		k.Params = append(k.Params, Param{p.Name, p.Type, p.IsBuffer, p.IsUntyped, p.Initial, p.Layout, p.Offset})
 	}
 	return k
 }

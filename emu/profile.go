@@ -32,7 +32,7 @@ func (j *Job) profile(ctx context.Context, e Executor) (*Profile, error) {
 	r.Seed = 0
 	var profiler profile.Profiler
 	clone := j.Clone()
-	launch.Narrate(clone, sched.Narration{Narrator: profiler.Listen})
+	launch.Narrate(clone, sched.Narration{Narrator: profiler.Listen, OfCosts: true})
 	if _, err := r.Run(ctx, clone); Failure(err) != nil {
 		return nil, err
 	}

@@ -51,11 +51,27 @@ type Arithmetic = arithmetic.Rules
 
 // Run implements [Executor].
 func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
-	report := &Report{}
 	if err := job.Validate(); err != nil {
-		return report, err
+		return &Report{}, err
 	}
-	report.Range = job.Range.WithDefaults()
+	if f := launch.ForeignOf(job.Kernel); f != nil {
+		return r.runForeign(ctx, job, f)
+	}
+	report, err := r.run(ctx, job, func(*sched.Config) {})
+	return report, report.join(err)
+}
+
+// join returns the error of a launch, given any that is not a finding.
+func (r *Report) join(err error) error {
+	if err != nil {
+		return errors.Join(r.Err(), err)
+	}
+	return r.Err()
+}
+
+// run runs a valid job, once adjust has had its say. Findings are no error.
+func (r Reference) run(ctx context.Context, job *Job, adjust func(*sched.Config)) (*Report, error) {
+	report := &Report{Range: job.Range.WithDefaults()}
 	groupSize, _ := report.Range.Local.TotalWorkItems()
 	config := sched.Config{
 		Range:          report.Range,
@@ -69,6 +85,7 @@ func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
 		Source:         func() (*ir.Kernel, error) { return launch.IR(job.Kernel) },
 	}
 	launch.Configure(&config, job.observation)
+	adjust(&config)
 	run, err := r.engine(job, &config, report)
 	if err != nil {
 		return report, err
@@ -79,10 +96,7 @@ func (r Reference) Run(ctx context.Context, job *Job) (*Report, error) {
 	start := clock.Now()
 	findings, err := run(ctx, config)
 	report.Findings, report.Elapsed = findings, clock.Since(start)
-	if err != nil {
-		return report, errors.Join(report.Err(), err)
-	}
-	return report, report.Err()
+	return report, err
 }
 
 const (

@@ -15,6 +15,8 @@ type Report struct {
 	// prefers, and what is lost by that. It is empty if it did. A [Reference]
 	// sets it only in a program built for a debugger.
 	Fallback string
+	// Caveat says why the results of a kernel in CUDA may not have an H100's bits. It is empty if they do.
+	Caveat   string
 	Range    grid.NDRange // with the executor's defaults filled in
 	Elapsed  time.Duration
 	Findings []Finding // races, other errors, then warnings; each in order of first occurrence
@@ -75,6 +77,7 @@ const (
 const (
 	SameValueWrite = finding.SameValueWrite // unordered writes of the same bits
 	OrderDependent = finding.OrderDependent // atomics whose result depends on their order
+	VolatileRace   = finding.VolatileRace   // unordered volatile accesses of C, of which one is a write
 	Conversion     = finding.Conversion     // a float that its integer type cannot hold
 	Overflow       = finding.Overflow       // a finite number that rounds to an infinite half
 	NaN            = finding.NaN            // an operation made one from operands that were not, and it reached a buffer

@@ -35,7 +35,12 @@ func RegisterSource(fsys fs.FS) {
 // LoadKernel translates the kernel with the given name, such as "Sum" or
 // "Norm[fp16.Half]", in a Go file. It needs no Go toolchain. The name may be
 // empty if the file has only one kernel.
+//
+// The file may also be CUDA C++, with a name such as "sum" or "norm<float, 4>", or PTX. [Build] has the options for those.
 func LoadKernel(file, name string) (*Kernel, error) {
+	if isForeign(file) {
+		return Build{}.Load(file, name)
+	}
 	translated, err := translate(func() (*gosrc.Program, error) { return gosrc.FromFile(file, name) }, nil)
 	if _, refused := errors.AsType[golang.Refusals](err); refused {
 		return nil, fmt.Errorf("the kernel cannot be translated:\n%w", err)

@@ -81,7 +81,7 @@ func (c *checkCommand) Run(ctx context.Context, out console) error {
 	if err != nil {
 		return err
 	}
-	against, err := findIfNamed(c.Against)
+	against, err := findIfNamed(c.Against, c.build())
 	if err != nil {
 		return err
 	}
@@ -215,6 +215,7 @@ func (c *checkCommand) found(isPlain bool) (texts []string, leftOut []conformanc
 type replayCommand struct {
 	Files  []string `arg:"" name:"file" help:"What check --record saved."`
 	Kernel string   `placeholder:"FILE.go:Func" help:"The kernel, if it has moved."`
+	compilerFlags
 	compareFlags
 	junitFlag
 }
@@ -243,7 +244,7 @@ func (v *verdicts) print(w io.Writer) {
 }
 
 func (c *replayCommand) Run(ctx context.Context, out console) error {
-	kernel, err := findIfNamed(c.Kernel)
+	kernel, err := findIfNamed(c.Kernel, c.build())
 	if err != nil {
 		return err
 	}

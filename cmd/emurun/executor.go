@@ -12,14 +12,23 @@ import (
 	"github.com/gridemu/gridemu/vendors"
 )
 
+// compilerFlags say how C is compiled: a kernel's own, or else what a device runs.
+type compilerFlags struct {
+	Define       []string     `group:"Compiling" short:"D" placeholder:"NAME=VALUE" sep:"none" help:"A macro for the compiler."`
+	Include      []string     `group:"Compiling" short:"I" placeholder:"DIR" sep:"none" help:"A folder of headers."`
+	BuildOptions string       `group:"Compiling" placeholder:"OPTIONS" help:"More options for the compiler, as in --build-options='-cl-mad-enable'."`
+	Math         vendors.Math `group:"Compiling" enum:",exact,default,fast" default:"" placeholder:"exact" help:"exact; the compiler's default, as it is for a .cu kernel; or the vendor's fast math."`
+	LocalBytes   []int        `group:"Compiling" placeholder:"N" help:"The size of dynamic shared memory, or those of a twin's __local parameters."`
+}
+
+func (f *compilerFlags) build() emu.Build {
+	return emu.Build{Options: f.compilerOptions(), Math: string(f.Math), LocalBytes: f.LocalBytes}
+}
+
 // buildFlags say what code a device runs, and how it is compiled.
 type buildFlags struct {
-	Source       string       `group:"Devices" placeholder:"FILE.cl:name" help:"A hand-written twin, in a .cl or .cu file, to run in place of generated code."`
-	Define       []string     `group:"Devices" short:"D" placeholder:"NAME=VALUE" sep:"none" help:"A macro for the compiler."`
-	Include      []string     `group:"Devices" short:"I" placeholder:"DIR" sep:"none" help:"A folder of headers."`
-	BuildOptions string       `group:"Devices" placeholder:"OPTIONS" help:"More options for the compiler, as in --build-options='-cl-mad-enable'."`
-	Math         vendors.Math `group:"Devices" enum:"exact,default,fast" default:"exact" help:"exact; the compiler's default; or the vendor's fast math."`
-	LocalBytes   []int        `group:"Devices" placeholder:"N" help:"The sizes of a twin's __local parameters, or of its dynamic shared memory."`
+	Source string `group:"Compiling" placeholder:"FILE.cl:name" help:"A hand-written twin, in a .cl or .cu file, to run in place of generated code."`
+	compilerFlags
 }
 
 // inSource matches file.cl and file.cu, with or without :name.
@@ -27,7 +36,7 @@ var inSource = lazy.Regexp(`(?s)^(.+\.(cl|cu))(?::([^/\\]*))?$`)
 
 // options returns the flags for a driver. A twin is named after the kernel by default.
 func (f *buildFlags) options(kernel string) (options []vendors.Option, err error) {
-	if f.Math != vendors.Exact {
+	if f.Math != vendors.Exact && f.Math != "" {
 		options = append(options, vendors.WithMath(f.Math))
 	}
 	if words := f.compilerOptions(); len(words) > 0 {
@@ -43,7 +52,7 @@ func (f *buildFlags) options(kernel string) (options []vendors.Option, err error
 	return options, nil
 }
 
-func (f *buildFlags) compilerOptions() (words []string) {
+func (f *compilerFlags) compilerOptions() (words []string) {
 	for _, macro := range f.Define {
 		words = append(words, "-D"+macro)
 	}
@@ -63,7 +72,11 @@ func (f *buildFlags) family() string {
 
 // open returns an executor, which the caller closes.
 func (f *launchFlags) open(text string, arithmetic emu.Arithmetic) (emu.Executor, error) {
-	options, err := f.options(f.Kernel[strings.LastIndex(f.Kernel, ":")+1:])
+	flags := f.buildFlags
+	if isForeign(f.Kernel) && f.Source == "" { // they were for the kernel itself
+		flags = buildFlags{}
+	}
+	options, err := flags.options(f.Kernel[strings.LastIndex(f.Kernel, ":")+1:])
 	if err != nil {
 		return nil, err
 	}

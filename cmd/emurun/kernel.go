@@ -2,25 +2,36 @@ package main
 
 import (
 	"fmt"
-	"regexp"
+	"strings"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/base/lazy"
 	"github.com/gridemu/gridemu/internal/base/words"
 	"github.com/gridemu/gridemu/kernels"
 )
 
 // kernelFlag names a kernel, for every command that takes one.
 type kernelFlag struct {
-	Kernel string `arg:"" completion-predictor:"kernel" help:"A library kernel's name, or file.go:Func."`
+	Kernel string `arg:"" completion-predictor:"kernel" help:"A library kernel's name, file.go:Func, file.cu:name or file.ptx:name."`
 }
 
-// inFile matches file.go and file.go:Func. The path may have colons of its own, as on Windows.
-var inFile = regexp.MustCompile(`(?s)^(.+\.go)(?::([^:/\\]*))?$`)
+// inFile matches a file, with or without a kernel's name. The path may have colons of its own, as on Windows.
+var inFile = lazy.Regexp(`(?s)^(.+\.(?:go|cuh?|ptx))(?::([^/\\]*))?$`)
 
-// find returns the kernel, and its entry if it is the library's.
-func (f *kernelFlag) find() (*emu.Kernel, *kernels.Entry, error) {
-	if parts := inFile.FindStringSubmatch(f.Kernel); parts != nil {
-		kernel, err := emu.LoadKernel(parts[1], parts[2])
+// isForeign reports whether a kernel's name is that of a file which is not Go.
+func isForeign(kernel string) bool {
+	parts := inFile().FindStringSubmatch(kernel)
+	return parts != nil && !strings.HasSuffix(parts[1], ".go")
+}
+
+// find returns the kernel, and its entry if it is the library's. The build is for one that is not Go.
+func (f *kernelFlag) find(build emu.Build) (*emu.Kernel, *kernels.Entry, error) {
+	if parts := inFile().FindStringSubmatch(f.Kernel); parts != nil {
+		load := emu.LoadKernel
+		if isForeign(f.Kernel) {
+			load = build.Load
+		}
+		kernel, err := load(parts[1], parts[2])
 		return kernel, nil, err
 	}
 	var names []string
@@ -34,10 +45,10 @@ func (f *kernelFlag) find() (*emu.Kernel, *kernels.Entry, error) {
 }
 
 // findIfNamed returns the kernel that an optional flag names, or nil.
-func findIfNamed(name string) (*emu.Kernel, error) {
+func findIfNamed(name string, build emu.Build) (*emu.Kernel, error) {
 	if name == "" {
 		return nil, nil
 	}
-	kernel, _, err := (&kernelFlag{name}).find()
+	kernel, _, err := (&kernelFlag{name}).find(build)
 	return kernel, err
 }

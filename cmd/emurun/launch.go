@@ -49,7 +49,7 @@ type launch struct {
 }
 
 func (f *launchFlags) prepare(out console) (*launch, error) {
-	kernel, entry, err := f.find()
+	kernel, entry, err := f.find(f.build())
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +57,7 @@ func (f *launchFlags) prepare(out console) (*launch, error) {
 	if l.data, err = bind.For(l.job.Kernel); err != nil {
 		return nil, err
 	}
+	l.data.Retypes = true
 	if l.data.Lossy = f.Lossy; entry != nil && len(f.In)+len(f.Arg) == 0 {
 		l.job, err = entry.Example(cmp.Or(f.Size, entry.Small))
 	} else if l.job.Args, err = f.args(l.data); err == nil && entry != nil {
@@ -64,6 +65,9 @@ func (f *launchFlags) prepare(out console) (*launch, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if entry == nil {
+		l.job.Kernel = l.data.Kernel()
 	}
 	if l.job.Range, err = f.ndRange(l.job.Range); err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/gridemu/gridemu/arrays"
 	"github.com/gridemu/gridemu/conformance"
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/emu/finding"
 	"github.com/gridemu/gridemu/grid"
 	"github.com/gridemu/gridemu/internal/base/words"
 	"github.com/gridemu/gridemu/internal/data/array"
@@ -24,6 +25,7 @@ type outcome struct {
 	Ran      string `json:"ran,omitempty"`
 	emu.Origin
 	Fallback              string                `json:"fallback,omitempty"`
+	Caveat                string                `json:"caveat,omitempty"`
 	Global                grid.WorkDimensions   `json:"global"`
 	Local                 grid.WorkDimensions   `json:"local"`
 	Seconds               float64               `json:"seconds"`
@@ -53,6 +55,7 @@ func newOutcome(report *emu.Report, err error) (*outcome, error) {
 		Ran:      report.Ran(),
 		Origin:   report.Origin,
 		Fallback: report.Fallback,
+		Caveat:   report.Caveat,
 		Global:   report.Range.Global,
 		Local:    report.Range.Local,
 		Seconds:  report.Elapsed.Seconds(),
@@ -87,12 +90,19 @@ func (o *outcome) print(w io.Writer) {
 	if o.Fallback != "" {
 		fmt.Fprintf(w, "%s\n\n", o.Fallback)
 	}
+	if o.Caveat != "" {
+		fmt.Fprintf(w, "Not exact: %s.\n\n", o.Caveat)
+	}
 	for _, f := range o.Findings {
 		fmt.Fprintf(w, "%s\n\n", highlighted(f))
 	}
 	items, _ := o.Global.TotalWorkItems()
 	groups, _ := grid.NDRange{Global: o.Global, Local: o.Local}.NumGroups().TotalWorkItems()
-	fmt.Fprintf(w, "%s: %s in %s, %s, ", o.Kernel, words.Count(items, "work-item"), words.Count(groups, "work-group"), o.Executor)
+	var terms finding.Terms
+	if isForeign(o.Kernel) {
+		terms = finding.CUDA
+	}
+	fmt.Fprintf(w, "%s: %s in %s, %s, ", o.Kernel, words.Count(items, terms.For("work-item")), words.Count(groups, terms.For("work-group")), o.Executor)
 	if o.Device != "" {
 		fmt.Fprintf(w, "as %s, ", o.Ran)
 	}

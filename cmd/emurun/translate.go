@@ -9,6 +9,7 @@ import (
 
 type translateCommand struct {
 	kernelFlag
+	compilerFlags
 	To emu.Language `enum:"opencl,cuda,ir" default:"ir" help:"The language: opencl, cuda or ir."`
 }
 
@@ -20,7 +21,7 @@ type translation struct {
 func (t translation) print(w io.Writer) { fmt.Fprint(w, t.Source) }
 
 func (c *translateCommand) Run(out console) error {
-	kernel, _, err := c.find()
+	kernel, _, err := c.find(c.build())
 	if err != nil {
 		return err
 	}

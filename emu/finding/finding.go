@@ -26,6 +26,7 @@ const (
 
 	SameValueWrite Kind = "same-value-write"
 	OrderDependent Kind = "order-dependent"
+	VolatileRace   Kind = "volatile-race"
 	Conversion     Kind = "conversion"
 	Overflow       Kind = "overflow"
 	NaN            Kind = "nan"
@@ -72,6 +73,7 @@ type Finding struct {
 	Field    string   `json:"field,omitempty"`    // of that element, as in ".Pos.X", if the rest of it has no part in the bug
 	Sites    []Site   `json:"sites"`
 	Message  string   `json:"message"`
+	Terms    Terms    `json:"terms,omitempty"` // that its text has
 }
 
 // String formats f like a compiler's error.
@@ -86,7 +88,7 @@ func (f Finding) String() string {
 	b.WriteString(string(f.Kind))
 	switch {
 	case f.Local:
-		fmt.Fprintf(&b, " on local %s[%d]%s", f.Buffer, f.Index, f.Field)
+		fmt.Fprintf(&b, " on %s %s[%d]%s", f.Terms.local(), f.Buffer, f.Index, f.Field)
 	case f.Buffer != "":
 		fmt.Fprintf(&b, " on %s[%d]%s", f.Buffer, f.Index, f.Field)
 	}
@@ -95,7 +97,7 @@ func (f Finding) String() string {
 		if f.AtLeast {
 			b.WriteString("at least ")
 		}
-		fmt.Fprintf(&b, "%s in %s", words.Count(f.Count, "time"), words.Count(f.Groups, "work-group"))
+		fmt.Fprintf(&b, "%s in %s", words.Count(f.Count, "time"), words.Count(f.Groups, f.Terms.For("work-group")))
 	}
 	shown := ""
 	for _, site := range f.Sites {

@@ -62,8 +62,8 @@ func (e Executor) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
 	if err != nil {
 		return report, err
 	}
-	report.Range = job.Range.WithDefaults()
-	spec := vector.Launch{Target: e.target(), ExcuseReturned: job.ExcuseReturned, LocalBytes: job.Limits.LocalBytes}
+	report.Range, report.Caveat = job.Range.WithDefaults(), k.Caveat
+	spec := vector.Launch{Target: e.target(), ExcuseReturned: job.ExcuseReturned || launch.ForeignOf(job.Kernel) != nil, LocalBytes: job.Limits.LocalBytes}
 	spec.Range, spec.Args = report.Range, make([][]byte, len(job.Args))
 	for i, a := range job.Args {
 		spec.Args[i] = a.Bytes()
@@ -78,7 +78,7 @@ func (e Executor) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
 
 	start := clock.Now()
 	var saved *backup
-	if p.MayAbandon {
+	if p.MayAbandon || launch.ForeignOf(job.Kernel) != nil { // an optimised build can fail where its source does not
 		saved = backUp(spec.Args, p.Uses)
 		defer saved.release()
 	}

@@ -25,6 +25,12 @@ func Kinds() []Kind {
 	return kinds
 }
 
+// Signed returns the signed integer of 1, 2, 4 or 8 bytes.
+func Signed(size int) Kind { return [...]Kind{1: Int8, 2: Int16, 4: Int32, 8: Int64}[size] }
+
+// Unsigned returns the unsigned integer of 1, 2, 4 or 8 bytes.
+func Unsigned(size int) Kind { return [...]Kind{1: Uint8, 2: Uint16, 4: Uint32, 8: Uint64}[size] }
+
 // The one NaN of each width that an operation gives.
 const (
 	NaN32 = 0x7FFFFFFF

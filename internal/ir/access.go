@@ -29,6 +29,7 @@ type Memory struct {
 
 	Param   int  // the parameter that a global memory is the buffer of
 	Len     int  // of a private memory
+	Unset   bool // a private memory starts as undefined values
 	Scratch bool // a pass added it, so it does not count toward the user's limits
 }
 
@@ -88,7 +89,7 @@ type Class uint8
 // The classes.
 const (
 	PlainAccess    Class = iota // nothing else touches its bytes meanwhile, or the kernel has a race
-	VolatileAccess              // it is made each time that it is evaluated, and in its place
+	VolatileAccess              // it is made in its place, past any cache; in an [Atomic], it passes order on too
 	AtomicAccess                // it is part of an [Atomic]
 )
 

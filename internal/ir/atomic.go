@@ -22,11 +22,17 @@ const (
 	AtomicAnd
 	AtomicOr
 	AtomicXor
+	// These count up to their operand and down to 0, and then wrap, as CUDA's do.
+	AtomicInc
+	AtomicDec
 
 	numAtomicOps
 )
 
-var shorts = only(dtype.Int16, dtype.Uint16)
+var (
+	octets = only(dtype.Int8, dtype.Uint8)
+	shorts = only(dtype.Int16, dtype.Uint16)
+)
 
 // atomics defines each. One that combines the old value with its operand names the operation for each class of kind.
 var atomics = [numAtomicOps]struct {
@@ -34,8 +40,8 @@ var atomics = [numAtomicOps]struct {
 	takes                kindSet
 	onIntegers, onFloats Op
 }{
-	AtomicLoad:     {name: "Load", takes: shorts | words | floats},
-	AtomicStore:    {name: "Store", takes: shorts | words | floats},
+	AtomicLoad:     {name: "Load", takes: octets | shorts | words | floats},
+	AtomicStore:    {name: "Store", takes: octets | shorts | words | floats},
 	AtomicExchange: {name: "Exchange", takes: shorts | words | floats},
 	AtomicCAS:      {name: "CAS", takes: shorts | words | floats},
 	AtomicAdd:      {name: "Add", takes: shorts | words | floats, onIntegers: Add, onFloats: Add},
@@ -45,6 +51,8 @@ var atomics = [numAtomicOps]struct {
 	AtomicAnd:      {name: "And", takes: shorts | words, onIntegers: And},
 	AtomicOr:       {name: "Or", takes: shorts | words, onIntegers: Or},
 	AtomicXor:      {name: "Xor", takes: shorts | words, onIntegers: Xor},
+	AtomicInc:      {name: "Inc", takes: only(dtype.Uint32), onIntegers: WrapUp},
+	AtomicDec:      {name: "Dec", takes: only(dtype.Uint32), onIntegers: WrapDown},
 }
 
 // AtomicOps returns every atomic operation.

@@ -15,6 +15,8 @@ const (
 	ShuffleUp
 	ShuffleDown
 	ShuffleXor
+	// Active gives the lanes that are at it, once no others of the sub-group can go on. It waits for no mask.
+	Active
 	// Gathered is made only by a pass, and by the whole work-group at once. It
 	// gives whether each lane in its mask has given the same mask, or 0.
 	Gathered
@@ -47,6 +49,7 @@ var collectives = [numCollectiveOps]collective{
 	ShuffleUp:       {name: "ShuffleUp", isShuffle: true, step: Sub},
 	ShuffleDown:     {name: "ShuffleDown", isShuffle: true, step: Add},
 	ShuffleXor:      {name: "ShuffleXor", isShuffle: true, step: Xor, readsEarlier: true},
+	Active:          {name: "Active", result: dtype.Uint64},
 	Gathered:        {name: "Gathered", result: dtype.Bool},
 }
 

@@ -30,6 +30,8 @@ func expandSelect(b *Builder, e *Expr) *Expr {
 	return chosen
 }
 
+func expandUndefined(_ *Builder, e *Expr) *Expr { return NewConst(e.Kind, 0) }
+
 func expandConvert(_ *Builder, e *Expr) *Expr { return as(e.Kind, e.X) }
 
 func expandFlush(b *Builder, e *Expr) *Expr {
@@ -157,3 +159,25 @@ func expandBytePermute(b *Builder, e *Expr) *Expr {
 	}
 	return result
 }
+
+func (v values) wrapUp() uint64 {
+	if v.x >= v.y {
+		return 0
+	}
+	return v.x + 1
+}
+
+func expandWrapUp(b *Builder, e *Expr) *Expr {
+	x := b.Leaf(e.X)
+	return op(Select, op(Ge, x, e.Y), NewConst(e.Kind, 0), with(Add, x, 1))
+}
+
+func (v values) wrapDown() uint64 {
+	if v.x == 0 || v.x > v.y {
+		return v.y
+	}
+	return v.x - 1
+}
+
+// expandWrapDown relies on 0 less 1 being the greatest number.
+func expandWrapDown(_ *Builder, e *Expr) *Expr { return op(Min, with(Sub, e.X, 1), e.Y) }

@@ -17,7 +17,7 @@ type Expr struct {
 	Bits   uint64  // a Const's value, a Size's memory, or an Extern's routine
 	Var    *Var    // of a Read
 	Access *Access // of a Load
-	Name   string  // the array of a CheckIndex
+	Name   string  // the array of a CheckIndex, or what is Undefined
 	Site   *Site   // where it may fail or warn
 }
 
@@ -55,6 +55,31 @@ func Cast(op Op, site *Site, to dtype.Kind, x *Expr) *Expr {
 		return x
 	}
 	return fold(&Expr{Op: op, Kind: to, X: x, Site: site})
+}
+
+// Reinterpret returns the bits of a number as another kind. Where that is wider, they are extended as x's own kind is.
+func Reinterpret(to dtype.Kind, x *Expr) *Expr {
+	if x.Kind == to {
+		return x
+	}
+	if x.Kind.IsFloat() {
+		x = Cast(Bitcast, nil, dtype.Signed(x.Kind.Size()), x)
+	}
+	if !to.IsFloat() {
+		return Cast(Convert, nil, to, x)
+	}
+	if x.Kind.Size() != to.Size() {
+		x = Cast(Convert, nil, dtype.Unsigned(to.Size()), x)
+	}
+	return Cast(Bitcast, nil, to, x)
+}
+
+// InFlight is the name of the undefined value that an asynchronous copy leaves until it is waited for.
+const InFlight = "cp.async"
+
+// Unset returns the value of something that has none yet.
+func Unset(site *Site, k dtype.Kind, what string) *Expr {
+	return &Expr{Op: Undefined, Kind: k, Site: site, Name: what}
 }
 
 func (e *Expr) setOperands(operands []*Expr) {

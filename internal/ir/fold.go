@@ -1,6 +1,10 @@
 package ir
 
-import "math"
+import (
+	"math"
+
+	"github.com/gridemu/gridemu/internal/dtype"
+)
 
 // fold returns e, or something simpler with the same value and effects.
 func fold(e *Expr) *Expr {
@@ -16,6 +20,10 @@ func fold(e *Expr) *Expr {
 		return foldLogical(e)
 	case op == Not && e.X.Op == Not:
 		return e.X.X
+	case op == Bitcast && e.X.Op == Bitcast && e.X.X.Kind == e.Kind:
+		return e.X.X
+	case op == Convert && isInteger && dropsNoBits(e.X, e.Kind):
+		return Cast(Convert, e.Site, e.Kind, e.X.X)
 	case isInteger && op == Add && e.X.Is(0):
 		return e.Y
 	case isInteger && (op == Add || op == Sub) && e.Y.Is(0):
@@ -24,6 +32,11 @@ func fold(e *Expr) *Expr {
 		return e.X
 	}
 	return e
+}
+
+// dropsNoBits reports whether e converts an integer to one that has all the bits of another kind.
+func dropsNoBits(e *Expr, k dtype.Kind) bool {
+	return e.Op == Convert && e.X.Kind.IsInteger() && e.Kind.IsInteger() && e.Kind.Size() >= k.Size()
 }
 
 // foldConstants returns the value of e if its operands are constants, and it neither fails nor warns. Otherwise it returns nil.

@@ -26,6 +26,8 @@ type Kernel struct {
 	Routines []Routine
 	// Files has the text of the user's source, by path.
 	Files map[string][]byte
+	// Caveat, unless it is empty, says why the results may differ from those of the device that the source is for.
+	Caveat string
 	// SumPlan, unless it is nil, is how deferred sums and Reordered atomics are added up.
 	SumPlan *reorder.Plan
 }

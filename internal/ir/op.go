@@ -12,6 +12,8 @@ const (
 	Load             // what is at Access
 	Size             // the number of elements in memory Bits
 	Extern           // what the kernel's routine Bits gives
+	// Undefined is 0, which it is an error to use. Name says what had no value at Site.
+	Undefined
 
 	// These mean what emu.Item's methods do.
 	GlobalID
@@ -93,6 +95,8 @@ const (
 	FunnelLeft  // shf.l: the upper word of high:low, shifted by at most 32
 	FunnelRight // shf.r: the lower word
 	BytePermute // prmt: each nibble picks a byte of high:low, or with its top bit that byte's sign
+	WrapUp      // atom.inc: one more, or 0 from the limit on
+	WrapDown    // atom.dec: one less, or the limit from 0 and from above it
 
 	numOps
 )
@@ -137,6 +141,8 @@ func init() {
 		Load:   {name: "load", category: special},
 		Size:   {name: "size", category: special, signature: nullary},
 		Extern: {name: "extern", category: special},
+
+		Undefined: {name: "undefined", category: special, expand: expandUndefined},
 
 		GlobalID:     {name: "global_id", category: query, signature: onAxis, varies: true},
 		LocalID:      {name: "local_id", category: query, signature: onAxis, varies: true, seesGroups: true},
@@ -214,6 +220,8 @@ func init() {
 		FunnelLeft:  {name: "funnel_left", category: arithmetic, signature: of(only(dtype.Uint32), "low", "high", "count"), apply: values.funnelLeft, expand: expandFunnel},
 		FunnelRight: {name: "funnel_right", category: arithmetic, signature: of(only(dtype.Uint32), "low", "high", "count"), apply: values.funnelRight, expand: expandFunnel},
 		BytePermute: {name: "byte_permute", category: arithmetic, signature: of(only(dtype.Uint32), "low", "high", "selector"), apply: values.bytePermute, expand: expandBytePermute},
+		WrapUp:      {name: "wrap_up", category: arithmetic, signature: of(only(dtype.Uint32), "x", "limit"), apply: values.wrapUp, expand: expandWrapUp},
+		WrapDown:    {name: "wrap_down", category: arithmetic, signature: of(only(dtype.Uint32), "x", "limit"), apply: values.wrapDown, expand: expandWrapDown},
 	}
 }
 

@@ -146,7 +146,7 @@ func Clone(s Stmt) Stmt {
 	case *Print:
 		return &Print{s.Site, s.Message, slices.Clone(s.Values)}
 	case *Panic:
-		return &Panic{s.Site, s.Message, slices.Clone(s.Values), s.Leaves}
+		return &Panic{s.Site, s.Message, slices.Clone(s.Values), s.IsAccess, s.Leaves}
 	case *Collective:
 		clone := *s
 		clone.Sent = slices.Clone(s.Sent)

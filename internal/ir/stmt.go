@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/gridemu/gridemu/emu/finding"
+
 // Stmt is a statement: a pointer to one of the types in this file. A statement is in only one place.
 //
 //sumtype:decl
@@ -136,8 +138,12 @@ type CheckSlice struct {
 // Barrier waits for the work-group.
 type Barrier struct {
 	Site *Site
-	// Grid is set if it then waits for all the other work-groups too. The rest is only for passes.
+	// Grid is set if it then waits for all the other work-groups too.
 	Grid bool
+	// Anywhere is set if it meets any other barrier that has that set, and not only itself.
+	Anywhere bool
+
+	// The rest is only for passes.
 	// Active is false in a work-item that only goes through the motions, and is not really here.
 	Active *Expr
 	// Any learns whether Active holds in some work-item of the group.
@@ -150,7 +156,7 @@ type Fence struct {
 	Scope Scope
 }
 
-// Atomic applies Op to the scalar in memory, indivisibly.
+// Atomic applies Op to the scalar in memory, indivisibly. A load or a store may be volatile instead of atomic.
 type Atomic struct {
 	Site      *Site
 	Op        AtomicOp
@@ -158,6 +164,7 @@ type Atomic struct {
 	Operand   *Expr // nil for AtomicLoad
 	Expected  *Expr // only for AtomicCAS
 	Old       *Var  // gets what was there; nil if that is not used
+	Joined    bool  // nothing comes between it and the next atomic: they are parts of one
 	Reordered bool  // it adds to a total: see [Kernel.SumPlan]
 }
 
@@ -206,8 +213,18 @@ type Panic struct {
 	Site    *Site
 	Message Message
 	Values  []*Expr
+	// IsAccess is set if what fails is an access to memory that is not there, or not for it.
+	IsAccess bool
 	// Leaves, which only passes set, is where the work-item goes instead of ending.
 	Leaves *Block
+}
+
+// Kind returns that of the finding.
+func (s *Panic) Kind() finding.Kind {
+	if s.IsAccess {
+		return finding.OutOfBounds
+	}
+	return finding.Panic
 }
 
 func (s *Assign) site() **Site     { return &s.Site }

@@ -213,7 +213,7 @@ func (v *verifier) access(a *Access, isAtomic bool) {
 	v.require(scalars.has(a.Kind), "an access is not of a scalar")
 	v.require(a.Stride > 0 && a.Offset >= 0, "an access goes backward")
 	v.require(a.Extent == 0 || a.Extent >= a.Kind.Size(), "an access stands for less than its width")
-	v.require(isAtomic == (a.Class == AtomicAccess), "an access has the wrong class")
+	v.require(isAtomic == (a.Class == AtomicAccess) || a.Class == VolatileAccess, "an access has the wrong class")
 	memory, isKnown := a.Known()
 	if !isKnown {
 		isPrivate := func(m *Memory) bool { return m.Space == PrivateSpace }
@@ -248,6 +248,8 @@ func (v *verifier) expr(e *Expr) {
 		v.require(e.Kind == e.Access.Kind, "an access is loaded as another kind")
 	case Size:
 		v.isMemory(e.Bits)
+	case Undefined:
+		v.require(e.Site != nil, "an undefined value has no site")
 	case Extern:
 		v.require(e.Bits < uint64(len(v.kernel.Routines)), "there is no such routine")
 	default:

@@ -17,6 +17,7 @@ type Kernel interface{ self() *Translations }
 type Translations struct {
 	ir       func() (*ir.Kernel, error)
 	programs *cache.Cache[programKey, *interp.Program]
+	foreign  *Foreign
 }
 
 type programKey struct {

@@ -14,6 +14,9 @@ const (
 
 // Misaligned returns the finding for a work-item that needs a byte of r to be at a multiple of an alignment.
 func (r *Region) Misaligned(workItem string, offset, alignment int) finding.Finding {
+	if r.Elem == nil { // a table, which is no memory
+		return finding.Finding{Kind: finding.Misaligned, Message: fmt.Sprintf("%s needs a multiple of %d bytes, but is at byte %d", workItem, alignment, offset)}
+	}
 	return finding.Finding{
 		Kind:    finding.Misaligned,
 		Buffer:  r.Name,

@@ -69,6 +69,7 @@ func (l *dispatch) plan() error {
 	if err != nil {
 		return err
 	}
+	l.report.Caveat = k.Caveat
 	l.report.Origin.Options = strings.Join(slices.Concat(l.device.Safeguards, l.device.Options), " ")
 	r := l.job.Range
 	if r.Local == (grid.WorkDimensions{}) {

@@ -118,6 +118,9 @@ func (g *generator) store(s *ir.Store) {
 }
 
 func (g *generator) atomic(s *ir.Atomic) {
+	if s.Joined || s.At.Kind.Size() == 1 {
+		g.refuse("it has no atomics on bytes or vectors")
+	}
 	g.line("%s%s;", g.result(s, s.Old), g.choose(s.At, func(m int, place string) string {
 		var operands []string
 		for _, e := range []*ir.Expr{s.Expected, s.Operand} {

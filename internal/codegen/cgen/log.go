@@ -116,7 +116,10 @@ func (g *generator) panics(site *ir.Site, scalars int, message func([]uint64) st
 }
 
 func (g *generator) panic(s *ir.Panic) {
-	g.report(g.call("fail", data{}, g.panics(s.Site, len(s.Values), s.Message.Format)), s.Values)
+	event := g.event(s.Site, len(s.Values), func(x []uint64) finding.Finding {
+		return finding.Finding{Kind: s.Kind(), Message: ": " + s.Message.Format(x)}
+	})
+	g.report(g.call("fail", data{}, event), s.Values)
 	if s.Leaves != nil {
 		g.jump(ir.End(s.Leaves))
 	} else {

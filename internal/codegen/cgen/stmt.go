@@ -262,6 +262,8 @@ func (g *generator) collective(s *ir.Collective) {
 		g.barrier(new(ir.Barrier))
 	case s.Op == ir.SubGroupBarrier:
 		g.line("%s;", g.call("sync_lanes", data{}, lanes()))
+	case s.Op == ir.Active:
+		g.line("%s%s;", g.result(s, s.Results[0]), g.call("active", data{}, lanes()))
 	case s.Op == ir.Ballot:
 		mask := lanes()
 		g.line("%s%s;", g.result(s, s.Results[0]), g.call("ballot", data{}, mask, g.expr(s.Predicate).text))

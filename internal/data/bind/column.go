@@ -29,6 +29,8 @@ type column struct {
 	stride  int       // the size of an element
 	fields  []*column // what it would be split into, if it is all of a buffer of structs
 
+	isUntyped, isRetyped bool // as its parameter is; and it has taken a type from its data
+
 	given     *array.Array // what the user supplied, if anything
 	unwritten int          // the number of elements, if given has a shape but no data
 }
@@ -41,11 +43,12 @@ func columnsOf(k *emu.Kernel) ([]*column, error) {
 			return nil, err
 		}
 		base := column{
-			name:   p.Name,
-			param:  i,
-			buffer: p.IsBuffer,
-			total:  len(layout.Scalars),
-			stride: layout.Size,
+			name:      p.Name,
+			param:     i,
+			buffer:    p.IsBuffer,
+			total:     len(layout.Scalars),
+			stride:    layout.Size,
+			isUntyped: p.Untyped,
 		}
 		fields := base.divide(layout, func(s dtype.Scalar) string { return s.Field })
 		isMixed := slices.ContainsFunc(layout.Scalars, func(s dtype.Scalar) bool { return s.Kind != layout.Scalars[0].Kind })

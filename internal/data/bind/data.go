@@ -15,6 +15,8 @@ import (
 type Data struct {
 	// Lossy lets arguments, but never results, be rounded to their types.
 	Lossy bool
+	// Retypes lets an untyped parameter take the type of its data. The arguments are then for [Data.Kernel].
+	Retypes bool
 
 	kernel  *emu.Kernel
 	columns []*column
@@ -94,13 +96,17 @@ func (d *Data) Accept(arrays []*array.Array) error {
 	}
 	columns, err := d.columnsFor(arrays)
 	for i := 0; i < len(columns) && err == nil; i++ {
-		err = columns[i].accept(arrays[i], d.Lossy)
+		err = columns[i].accept(d.adopt(columns[i], arrays[i]), d.Lossy)
 	}
 	return err
 }
 
 // Args returns the kernel's arguments, or says which are missing.
 func (d *Data) Args() ([]emu.Arg, error) {
+	if err := d.reload(); err != nil {
+		return nil, err
+	}
+	d.fillIn()
 	if missing := slices.DeleteFunc(slices.Clone(d.columns), func(c *column) bool { return c.given != nil }); len(missing) > 0 {
 		err := fmt.Errorf("no data for %s: give each argument with --in or --arg", words.List(names(missing), "and"))
 		if len(d.others) > 0 {
@@ -116,6 +122,18 @@ func (d *Data) Args() ([]emu.Arg, error) {
 		}
 	}
 	return args, nil
+}
+
+// fillIn gives their first values to the variables of a module that have no data.
+func (d *Data) fillIn() {
+	for _, c := range d.columns {
+		if c.given != nil {
+			continue
+		}
+		if initial, ok := d.kernel.Params[c.param].Default(); ok {
+			c.given = c.read(initial)
+		}
+	}
 }
 
 func build(p emu.Param, columns []*column) (emu.Arg, error) {

@@ -49,6 +49,9 @@ func SourceFiles(k *emu.Kernel) (paths []string) {
 	if k == nil {
 		return nil
 	}
+	if f := launch.ForeignOf(k); f != nil {
+		return f.Sources
+	}
 	translated, err := launch.IR(k)
 	if err != nil {
 		return nil
@@ -120,6 +123,13 @@ func (d *Data) Set(text string) error {
 		return fmt.Errorf("%q is not of the form NAME=VALUE", text)
 	}
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+	value, err := d.takeType(name, value)
+	if err != nil {
+		return fmt.Errorf("%s: %w", text, err)
+	}
+	if value == "null" {
+		return d.setNull(name)
+	}
 	if kind, shape, ok := strings.Cut(value, ":"); ok && generators[kind] != nil {
 		columns, err := d.match(name)
 		for _, c := range columns {

@@ -16,6 +16,16 @@ type Param struct {
 	IsBuffer bool
 	Layout   *dtype.Layout // of Type
 	Offset   uintptr       // in the struct of arguments
+
+	// These are for a kernel in another language.
+	IsUntyped bool     // the source does not give the type, so Type is only a guess
+	Initial   *Initial // nil unless it is a variable of the module
+}
+
+// Initial is what a buffer holds if it is not given: data, and then zeros up to a size in bytes.
+type Initial struct {
+	Data []byte
+	Size int
 }
 
 // Tag is the first field of an emu.Buffer[T], by which it is known. It takes no space.

@@ -11,6 +11,8 @@ import (
 type access struct {
 	reads, writes, atomic bool
 	used                  bool // the kernel is known to use what an atomic finds
+	volatile              bool // it is atomic only in how it passes order on
+	narrow                bool // it is atomic only within its work-group
 	op                    ir.AtomicOp
 	class                 class
 	value                 uint64 // what a plain write or an overwrite leaves, or a hash of it; an extremum's line
@@ -40,6 +42,7 @@ func atomicAccess(a sched.AtomicAccess) access {
 	op := a.Op
 	result := access{reads: op != ir.AtomicStore, writes: a.Writes, atomic: true}
 	result.used, result.op = a.Used, op
+	result.volatile, result.narrow = a.Volatile, a.Scope == ir.GroupScope
 	switch {
 	case op == ir.AtomicLoad:
 		result.class = test
@@ -88,11 +91,18 @@ func (a access) conflict(b access) finding.Kind {
 		return finding.SameValueWrite
 	case !a.atomic || !b.atomic:
 		return finding.Race
+	case a.volatile && b.volatile:
+		return finding.VolatileRace
 	case a.class == neutral || b.class == neutral:
 	case !a.commutesWith(b):
 		return finding.OrderDependent
 	}
 	return ""
+}
+
+// isOutOfScope reports whether two atomics race if they are in different work-groups.
+func (a access) isOutOfScope(b access) bool {
+	return a.atomic && b.atomic && (a.writes || b.writes) && (a.narrow || b.narrow)
 }
 
 func (a access) commutesWith(b access) bool {

@@ -65,6 +65,19 @@ func (t *trail) unordered(now moment) (moment, bool) {
 	return moment{}, false
 }
 
+// unorderedThat is unordered for the moments that satisfy f. It is slower.
+func (t *trail) unorderedThat(now moment, f func(moment) bool) (moment, bool) {
+	for _, m := range t.moments {
+		if !f(m) {
+			continue
+		}
+		if ordered, _ := m.before(now.group, now.item, exact); !ordered {
+			return m, true
+		}
+	}
+	return moment{}, false
+}
+
 // add records an access, and when there is no room, forgets those that it makes needless.
 // One that is beyond reach stands for all.
 func (t *trail) add(now moment) {
@@ -105,7 +118,7 @@ func (t *trail) add(now moment) {
 func (h *history) trail(a access, s *site, r *memory.Region) *trail {
 	newest := trail{access: a, site: s, region: r}
 	alike := func(t *trail) bool {
-		return t.site == s && t.region == r && t.writes == a.writes && t.class == a.class && t.atomic == a.atomic
+		return t.site == s && t.region == r && t.writes == a.writes && t.class == a.class && t.atomic == a.atomic && t.volatile == a.volatile
 	}
 	found := make([]int, 0, 2)
 	for i := range h.trails {

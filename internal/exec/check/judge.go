@@ -33,8 +33,9 @@ type judge struct {
 
 // site is a place in the kernel.
 type site struct {
-	path  []finding.Position
-	idiom idiom.Idiom
+	path       []finding.Position
+	idiom      idiom.Idiom
+	isVolatile bool // its reads do not rest on a cache
 }
 
 // event is one access.
@@ -70,6 +71,9 @@ func (j *judge) siteOf(w *sched.Worker, a access) *site {
 		return s
 	}
 	s := &site{path: w.Engine.Where(w.Current)}
+	if engine, ok := w.Engine.(sched.Classifier); ok {
+		s.isVolatile = engine.IsVolatile()
+	}
 	if a.atomic && (a.op == ir.AtomicLoad || a.op == ir.AtomicCAS) {
 		s.idiom = j.idioms().At(a.op, s.path)
 	}
@@ -143,18 +147,13 @@ func (j *judge) judge(e *event) {
 	var worst incident
 	for i := range h.trails {
 		t := &h.trails[i]
-		kind := e.conflict(t.access)
-		if kind == finding.OrderDependent && h.handsOff && mayBeLock(e.access, t.access) {
+		kind, m, found := e.against(t, worst.kind)
+		if !found {
 			continue
 		}
-		if kind == "" || worst.kind == finding.Race || worst.kind != "" && kind != finding.Race {
-			continue
-		}
-		if m, found := t.unordered(e.moment); found {
-			h.raced = h.raced || kind == finding.Race
-			if in := (incident{kind, *e, event{access: t.access, moment: m, site: t.site, spot: spot{region: t.region}}}); j.tallyOf(&in) != nil {
-				worst = in
-			}
+		h.raced = h.raced || kind == finding.Race
+		if in := (incident{kind, *e, event{access: t.access, moment: m, site: t.site, spot: spot{region: t.region}}}); j.tallyOf(&in) != nil {
+			worst = in
 		}
 	}
 	t := h.trail(e.access, e.site, e.region)
@@ -172,6 +171,32 @@ func (j *judge) judge(e *event) {
 			e.w.StopLaunch()
 		}
 	}
+}
+
+// against looks in a trail for an access that conflicts with e, in a worse way than one that has been found.
+func (e *event) against(t *trail, found finding.Kind) (_ finding.Kind, _ moment, ok bool) {
+	if found == finding.Race {
+		return "", moment{}, false
+	}
+	if e.isOutOfScope(t.access) && !e.region.Local {
+		if m, ok := t.unorderedThat(e.moment, func(m moment) bool { return m.group != e.group }); ok {
+			return finding.Race, m, true
+		}
+	}
+	kind := e.conflict(t.access)
+	isLock := kind == finding.OrderDependent && e.history.handsOff && mayBeLock(e.access, t.access)
+	if kind == "" || isLock || found != "" && kind != finding.Race {
+		return "", moment{}, false
+	}
+	m, ok := t.unordered(e.moment)
+	if ok && kind == finding.Race && e.site.isVolatile && !e.writes {
+		// CUDA's own examples leave out the fence before such a read.
+		if unexcused, ok := t.unorderedThat(e.moment, func(m moment) bool { return !m.isPending(e.group, e.item) }); ok {
+			return kind, unexcused, true
+		}
+		return finding.VolatileRace, m, found == ""
+	}
+	return kind, m, ok
 }
 
 // compareReads notes if two work-items get different values from what should be the same read.

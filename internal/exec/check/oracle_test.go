@@ -109,7 +109,7 @@ func (x witness) note(past eventSet, events ...*record) {
 }
 
 // Fence comes after each fence that happens before a write, if a read of that write happens before it.
-func (x witness) Fence() {
+func (x witness) Fence(ir.Scope) {
 	before, past := x.past[x.w.Current.GlobalID(0)], eventSet{}
 	maps.Copy(past, before)
 	for read := range before {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gridemu/gridemu/internal/exec/sched"
+	"github.com/gridemu/gridemu/internal/ir"
 )
 
 // group is what the judge knows of a work-group's order.
@@ -22,6 +23,7 @@ type group struct {
 	ids    []int       // in clocks: of each work-item, and last of the group; 0 until needed
 	common knowledge   // of all of its work-items
 	items  []knowledge // what each has beyond that; nil until one has any
+	near   *nearby
 }
 
 // knowledge is what is ordered before a work-item. A barrier pools all of it, since the
@@ -32,6 +34,13 @@ type knowledge struct {
 	pending  *clock // what the atomic reads that are have found: it is known after the next fence
 }
 
+// nearby is the order that fences of the work-group's scope pass on. It is kept only for a kernel that has some.
+type nearby struct {
+	common  knowledge // as a group's, but nothing in it is known
+	items   []knowledge
+	carries map[*history]*clock
+}
+
 // moment is when a work-item did something. An item of -1 is the whole work-group.
 type moment struct {
 	group *group
@@ -40,7 +49,11 @@ type moment struct {
 }
 
 func newGroup(w *sched.Worker, cs *clocks) *group {
-	return &group{clocks: cs, number: w.Group, size: w.GroupSize(), time: cs.tick()}
+	g := &group{clocks: cs, number: w.Group, size: w.GroupSize(), time: cs.tick()}
+	if w.Launch.GroupFences {
+		g.near = &nearby{items: make([]knowledge, g.size), carries: map[*history]*clock{}}
+	}
+	return g
 }
 
 // clockOf returns the clock with one time of a work-item, or for the group's size, of the group.
@@ -63,7 +76,7 @@ func (g *group) item(i int) *knowledge {
 
 func (g *group) end() {
 	g.ended = true
-	g.common, g.items = knowledge{}, nil
+	g.common, g.items, g.near = knowledge{}, nil, nil
 }
 
 // pool adds to what is in k.
@@ -76,10 +89,17 @@ func (g *group) pool(k *knowledge, more knowledge) {
 func (g *group) barrier() {
 	g.time = g.tick()
 	g.lastBarrier = g.time
-	for _, it := range g.items {
-		g.pool(&g.common, it)
+	g.poolAll(&g.common, g.items)
+	if g.near != nil {
+		g.poolAll(&g.near.common, g.near.items)
 	}
-	clear(g.items)
+}
+
+func (g *group) poolAll(common *knowledge, items []knowledge) {
+	for _, it := range items {
+		g.pool(common, it)
+	}
+	clear(items)
 }
 
 func (g *group) orderAll() { g.lastGridBarrier = g.tick() }
@@ -87,42 +107,75 @@ func (g *group) orderAll() { g.lastGridBarrier = g.tick() }
 // meet orders the lanes in mask.
 func (g *group) meet(first int, mask uint64) {
 	g.time = g.tick()
-	var all knowledge
+	var all, near knowledge
 	for rest := mask; rest != 0; rest &= rest - 1 {
 		i := first + bits.TrailingZeros64(rest)
 		g.pool(&all, *g.item(i))
 		all.known = g.join(all.known, g.clockOf(i, g.time))
+		if g.near != nil {
+			g.pool(&near, g.near.items[i])
+		}
 	}
 	for rest := mask; rest != 0; rest &= rest - 1 {
-		*g.item(first + bits.TrailingZeros64(rest)) = all
+		i := first + bits.TrailingZeros64(rest)
+		*g.item(i) = all
+		if g.near != nil {
+			g.near.items[i] = near
+		}
 	}
 }
 
-func (g *group) fence(i int) {
+func (g *group) fence(i int, scope ir.Scope) {
 	g.time = g.tick()
 	g.lastFence = g.time
 	it := g.item(i)
-	it.known = g.join(g.join(it.known, it.pending), g.common.pending)
-	it.pending = nil
+	if scope == ir.DeviceScope {
+		it.known = g.join(g.join(it.known, it.pending), g.common.pending)
+		it.pending = nil
+	}
+	if g.near != nil {
+		it.known = g.join(g.join(it.known, g.near.items[i].pending), g.near.common.pending)
+	}
 	own := g.clockOf(i, g.time)
 	if g.lastBarrier > 0 {
 		own = g.join(own, g.clockOf(g.size, g.lastBarrier))
 	}
-	it.released = g.join(g.join(g.common.known, it.known), own)
+	released := g.join(g.join(g.common.known, it.known), own)
+	if scope == ir.DeviceScope {
+		it.released = released
+	}
+	if g.near != nil {
+		g.near.items[i] = knowledge{released: released}
+	}
 }
 
 // atomic passes clocks through an element.
 func (g *group) atomic(h *history, i int, a access) {
-	it := g.item(i)
+	h.carries = g.pass(h.carries, g.item(i), &g.common, a)
+	carries := h.carries
+	if g.near != nil {
+		carries = g.pass(g.near.carries[h], &g.near.items[i], &g.near.common, a)
+		g.near.carries[h] = carries
+	}
+	h.handsOff = h.handsOff || a.writes && (h.carries != nil || carries != nil)
+}
+
+// pass returns what an element carries after a work-item's atomic.
+func (g *group) pass(carries *clock, it, common *knowledge, a access) *clock {
 	if a.reads {
-		it.pending = g.join(it.pending, h.carries)
+		it.pending = g.join(it.pending, carries)
 	} else {
-		h.carries = nil
+		carries = nil
 	}
 	if a.writes {
-		h.carries = g.join(g.join(h.carries, it.released), g.common.released)
-		h.handsOff = h.handsOff || h.carries != nil
+		carries = g.join(g.join(carries, it.released), common.released)
 	}
+	return carries
+}
+
+// isPending reports whether m would be ordered before what work-item i of g does now, had that made a fence.
+func (m moment) isPending(g *group, i int) bool {
+	return g.has(g.common.pending, m, exact) || g.items != nil && g.has(g.items[i].pending, m, exact)
 }
 
 // before reports whether m is ordered before what work-item i of g does now, and

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gridemu/gridemu/internal/exec/sched"
+	"github.com/gridemu/gridemu/internal/ir"
 	"github.com/gridemu/gridemu/internal/memory"
 )
 
@@ -163,9 +164,9 @@ func (s *screen) SubGroupBarrier(first int, mask uint64) {
 	}
 }
 
-func (s *screen) Fence() {
+func (s *screen) Fence(scope ir.Scope) {
 	if s.judge != nil {
-		s.tell(func(g *group) { g.fence(s.w.Current.Index) })
+		s.tell(func(g *group) { g.fence(s.w.Current.Index, scope) })
 	}
 }
 

@@ -79,7 +79,7 @@ func (j *judge) describe(in *incident) finding.Finding {
 		if e.site != nil {
 			s := j.launch.Site(e.group.number, e.item, e.site.path)
 			f.Sites = append(f.Sites, s)
-			items[i], groups[i] = "work-item "+j.launch.Range.Format(s.Global), " of work-group "+j.launch.Range.Format(s.Group)
+			items[i], groups[i] = j.launch.NameOf(s.Global, s.Local), " of work-group "+j.launch.Range.Format(s.Group)
 		}
 	}
 	if in.kind == finding.Uninitialized {
@@ -101,6 +101,10 @@ func (j *judge) describe(in *incident) finding.Finding {
 
 func (a access) verb() string {
 	switch {
+	case a.volatile && a.writes:
+		return "written as volatile"
+	case a.volatile:
+		return "read as volatile"
 	case a.atomic && a.writes:
 		return "updated atomically"
 	case a.atomic:
@@ -117,7 +121,13 @@ func (j *judge) why(in *incident) string {
 	switch {
 	case in.kind == finding.SameValueWrite:
 		return ", in no fixed order but with the same value"
+	case in.kind == finding.Race && a.isOutOfScope(b.access):
+		return ", but an atomic with the scope of a work-group is not atomic for others"
 	case in.kind == finding.Race:
+	case in.kind == finding.VolatileRace && !b.atomic:
+		return ", with no Fence after the atomic that hands it over: that works only since the read goes past the cache"
+	case in.kind == finding.VolatileRace:
+		return ", in no fixed order: volatile does not make work-items wait for each other, even within a sub-group"
 	case a.op == ir.AtomicLoad || b.op == ir.AtomicLoad:
 		return ", in no fixed order: the value that the load gets depends on the order"
 	case a.class == rounding || b.class == rounding:
@@ -133,7 +143,9 @@ func (j *judge) why(in *incident) string {
 	} else if j.isAmongLanes(in) {
 		why += "; lanes need not move together in lock-step, so even within a sub-group this takes a Barrier or a SubGroupBarrier"
 	}
-	if a.atomic || b.atomic {
+	if a.volatile || b.volatile {
+		why += "; volatile does not order them"
+	} else if a.atomic || b.atomic {
 		why += "; only one of the two is atomic"
 	} else if a.group.hasAtomics {
 		why += "; an atomic orders them only with a Fence before its write and another after its read"

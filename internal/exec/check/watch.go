@@ -50,7 +50,11 @@ func (g *global) AccessBytes(a sched.Access, offset, size int) {
 func (g *global) Atomic(a sched.AtomicAccess) {
 	access := atomicAccess(a)
 	visit := func(cell int, at spot) {
-		p, state := g.touch(cell, g.commuter.probe(&access))
+		probe := g.commuter.probe(&access)
+		if access.narrow { // only the judge can tell whether another work-group has a part
+			probe = probeOf(sole, access.writes)
+		}
+		p, state := g.touch(cell, probe)
 		unwritten := g.isUnwritten(state, at.index)
 		if unwritten || g.judge != nil {
 			g.atomic(at, access, state, unwritten, func() *history { return p.history(cell) })
@@ -215,7 +219,7 @@ func (s *screen) plain(at spot, a sched.Access, state word, unwritten bool, hist
 
 // atomic shows the judge every atomic, since any may order two work-items.
 func (s *screen) atomic(at spot, a access, state word, unwritten bool, history func() *history) {
-	unwritten = unwritten && a.reads
+	unwritten = unwritten && a.reads && (!a.volatile || !s.defers())
 	if state&judged != 0 {
 		s.judge.access(s, history(), at, a, unwritten)
 	} else if unwritten {

@@ -86,6 +86,17 @@ func (f *Follower) place(item int, site *ir.Site) finding.Site {
 	return f.w.Launch.Site(f.w.Group, item, site.Path())
 }
 
+// Unset returns the mark of an [ir.Undefined].
+func (f *Follower) Unset(e *ir.Expr) Mark {
+	tell := func(who *sched.Item, where finding.Position) string {
+		if e.Name == ir.InFlight {
+			return fmt.Sprintf("%v starts an asynchronous copy at %v, whose target is read before it is waited for", who, where)
+		}
+		return fmt.Sprintf("%v reads %s at %v before it is set", who, e.Name, where)
+	}
+	return Mark{undefined: allOf(e.Kind), origin: f.newOrigin(finding.Finding{Kind: finding.Uninitialized}, tell)}
+}
+
 // Use is something that only a defined value may do.
 type Use string
 

@@ -129,8 +129,16 @@ func (c *compiler) atomic(s *ir.Atomic) {
 		in.d = c.variable(s.Old)
 	}
 	c.emitAccess(in, s.At, sched.Update).atomic = &atomic{
-		Atomic:       s,
-		start:        sched.AtomicAccess{Op: s.Op, Kind: s.At.Kind, Format: s.Format(), Used: s.Old != nil},
+		Atomic: s,
+		start: sched.AtomicAccess{
+			Op:       s.Op,
+			Kind:     s.At.Kind,
+			Format:   s.Format(),
+			Used:     s.Old != nil,
+			Volatile: s.At.Class == ir.VolatileAccess,
+			Joined:   s.Joined,
+			Scope:    s.At.Scope,
+		},
 		isOfElements: s.At.IsDense() && c.isOfElements(s.At),
 	}
 }
@@ -163,7 +171,8 @@ func (m *machine) viewOf(number int) *sched.View {
 	if view := m.arrays[number].view; view != nil {
 		return view
 	}
-	return &sched.View{Region: &memory.Region{Name: m.kernel.Memories[number].Name}}
+	declared := m.kernel.Memories[number]
+	return &sched.View{Region: &memory.Region{Name: declared.Name, Elem: declared.Elem}}
 }
 
 // transfer makes any load or store.

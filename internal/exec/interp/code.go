@@ -19,17 +19,18 @@ type Program struct {
 	code   []instr
 	notes  []note // one for each instruction
 
-	vars      map[*ir.Var]reg // for an array that is only read, its place in the tables
-	frameSize int
-	constants []uint64 // the registers below 0, from -1 down
-	tables    []uint64 // the arrays that work-items only read
-	functions []func(float32) float32
-	inputs    []input
-	uses      []ir.Use // by memory
-	grains    []int    // by memory
-	prints    bool
-	wraps     bool // it computes with 32-bit integers
-	waits     bool // a work-item may stop before it ends
+	vars          map[*ir.Var]reg // for an array that is only read, its place in the tables
+	frameSize     int
+	constants     []uint64 // the registers below 0, from -1 down
+	tables        []uint64 // the arrays that work-items only read
+	functions     []func(float32) float32
+	inputs        []input
+	uses          []ir.Use // by memory
+	grains        []int    // by memory
+	prints        bool
+	wraps         bool // it computes with 32-bit integers
+	hasGroupFence bool
+	waits         bool // a work-item may stop before it ends
 
 	forReplay func() (*Program, error) // the same kernel, with exact arithmetic and its values followed
 	steering  func() *steering
@@ -82,6 +83,7 @@ const (
 	opItem     // the int at offset a in the work-item
 	opGlobalID // on axis a
 	opSize
+	opUndefined
 
 	opAdd
 	opSub
@@ -172,7 +174,7 @@ const (
 	opLocate // the index in memory m of element a of the c elements from b
 
 	opLocal
-	opBarrier // at a place that is hashed with a
+	opBarrier // at place b, hashed with a
 	opGridBarrier
 	opAtomic // on element a of memory m, with the operand b and the expected value c
 	opSend   // starts the note's collective, at a place that is hashed with a

@@ -13,7 +13,7 @@ import (
 
 // Compile returns the program for a kernel under some arithmetic. Only a narrated one can be run for a narrator.
 func Compile(source *ir.Kernel, arithmetic inexact.Profile, narrated bool) (*Program, error) {
-	p, err := compile(source, pass.Target{Arithmetic: arithmetic, Has: []ir.Op{ir.Flush}}, &compiler{narrated: narrated})
+	p, err := compile(source, pass.Target{Arithmetic: arithmetic, Has: []ir.Op{ir.Flush, ir.Undefined}}, &compiler{narrated: narrated})
 	if err != nil {
 		return nil, err
 	}
@@ -31,11 +31,12 @@ func compile(source *ir.Kernel, target pass.Target, c *compiler) (*Program, erro
 	}
 	k := lowered.Kernel
 	c.Program = &Program{
-		kernel: k,
-		uses:   k.Uses(),
-		grains: k.Grains(),
-		prints: k.Does(ir.Is[*ir.Print]),
-		wraps:  ir.Has(k.Body, func(s ir.Stmt) bool { return ir.Evaluates(s, mayWrap) }),
+		kernel:        k,
+		uses:          k.Uses(),
+		grains:        k.Grains(),
+		prints:        k.Does(ir.Is[*ir.Print]),
+		hasGroupFence: ir.Has(k.Body, isGroupFence),
+		wraps:         ir.Has(k.Body, func(s ir.Stmt) bool { return ir.Evaluates(s, mayWrap) }),
 	}
 	c.aliases = ir.AliasesOf(k)
 	c.site = k.Site
@@ -50,6 +51,11 @@ func compile(source *ir.Kernel, target pass.Target, c *compiler) (*Program, erro
 	p := c.Program
 	p.steering = sync.OnceValue(func() *steering { return steeringOf(k, p.vars) })
 	return p, nil
+}
+
+func isGroupFence(s ir.Stmt) bool {
+	fence, ok := s.(*ir.Fence)
+	return ok && fence.Scope == ir.GroupScope
 }
 
 func mayWrap(e *ir.Expr) bool {
@@ -185,11 +191,7 @@ func (c *compiler) statement(s ir.Stmt) {
 	case *ir.Barrier:
 		c.waits = true
 		c.tell(s, 0, 0)
-		if s.Grid {
-			c.emit(instr{op: opGridBarrier, a: c.place})
-		} else {
-			c.emit(instr{op: opBarrier, a: c.place})
-		}
+		c.barrier(s)
 	case *ir.Atomic:
 		c.atomic(s)
 	case *ir.Collective:
@@ -202,6 +204,17 @@ func (c *compiler) statement(s ir.Stmt) {
 		n := c.emit(instr{op: opOther})
 		n.stmt, n.regs = s, operands
 	}
+}
+
+func (c *compiler) barrier(s *ir.Barrier) {
+	in := instr{op: opBarrier, a: c.place, b: reg(len(c.code) + 1)}
+	if s.Anywhere {
+		in.a, in.b = c.number(0), 0
+	}
+	if s.Grid {
+		in.op = opGridBarrier
+	}
+	c.emit(in)
 }
 
 func (c *compiler) label(l ir.Label) *label {
@@ -219,6 +232,9 @@ func (c *compiler) collective(s *ir.Collective) {
 		in.a = c.number(hashOfKinds(s.Sent))
 	}
 	in.c = c.valueOrZero(cmp.Or(s.Predicate, s.Lane))
+	if s.Op == ir.Active {
+		in.c = c.number(uint64(len(c.code)))
+	}
 	in.m = c.value(cmp.Or(s.Width, ir.Int(1)))
 	var sent, results []reg
 	for _, e := range s.Sent {

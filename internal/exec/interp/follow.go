@@ -120,6 +120,8 @@ func (c *compiler) followOperation(d reg, e *ir.Expr) {
 	case e.Op.IsArithmetic():
 		result := operand{d, e.Kind}
 		c.step(e.Site, func(t tracker) { t.setMark(d, t.Apply(e, t.values(operands), t.value(result).Number)) })
+	case e.Op == ir.Undefined:
+		c.step(e.Site, func(t tracker) { t.setMark(d, t.Unset(e)) })
 	case e.Op.IsCheck():
 		c.step(nil, func(t tracker) { t.setMark(d, t.mark(operands[0].reg)) })
 	case e.Op == ir.Read && e.Var.Storage == ir.Private:

@@ -76,7 +76,16 @@ func (c *compiler) followAtomic(original *ir.Atomic) {
 	s.Old = c.scratchVar(at.Kind)
 	old, operands := operand{c.variable(s.Old), at.Kind}, c.operands(s.Operand, s.Expected)
 	c.atomic(s)
-	c.step(at.Site, func(t tracker) { t.setMark(old.reg, t.Atomic(spot(t), s.Op, t.value(old).Number, t.values(operands))) })
+	c.step(at.Site, func(t tracker) {
+		switch {
+		case at.Class != ir.VolatileAccess:
+			t.setMark(old.reg, t.Atomic(spot(t), s.Op, t.value(old).Number, t.values(operands)))
+		case s.Op == ir.AtomicLoad:
+			t.setMark(old.reg, t.Load(spot(t), at.Kind))
+		default:
+			t.Store(spot(t), 0, t.value(operands[0]))
+		}
+	})
 	if original.Old != nil {
 		c.copyHeld(c.variable(original.Old), s.Old.Read())
 	}

@@ -20,7 +20,7 @@ import (
 func (p *Program) Bind(args []unsafe.Pointer, output io.Writer, c *sched.Config) sched.Runner {
 	c.Sequential = c.Sequential || p.prints
 	c.Undefined = func() {}
-	c.Wraps = p.wraps
+	c.Wraps, c.GroupFences = p.wraps, p.hasGroupFence
 	buffers := c.Buffers
 	for number := range p.kernel.In(ir.GlobalSpace) {
 		buffers[0].ReadOnly = !p.uses[number].Writes()
@@ -190,3 +190,9 @@ func (m *machine) Where(it *sched.Item) []finding.Position {
 
 // Place implements [sched.Engine].
 func (m *machine) Place() uint64 { return uint64(m.offsetOf(m.at)) }
+
+// IsVolatile implements [sched.Classifier].
+func (m *machine) IsVolatile() bool {
+	a := m.noteOf(m.at).access
+	return a != nil && a.Class == ir.VolatileAccess
+}

@@ -331,7 +331,7 @@ func (m *machine) execute(in *instr) *instr {
 			}
 
 		case opBarrier:
-			m.w.Barrier(m.placeOf(f, in))
+			m.w.Barrier(f.placeOf(in, int(in.b)))
 			*f.i64(resumeAt) = int64(m.offsetOf(in))
 			fallthrough
 		case opReturn:

@@ -88,6 +88,8 @@ func (c *compiler) compute(d reg, e *ir.Expr) {
 		c.load(d, e.Access)
 	case op == ir.Size:
 		c.emit(instr{op: opSize, d: d, m: c.number(e.Bits)})
+	case op == ir.Undefined:
+		c.emit(instr{op: opUndefined, d: d})
 	case op.IsQuery():
 		c.query(d, e)
 	case op == ir.Extern:

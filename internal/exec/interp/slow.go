@@ -38,7 +38,9 @@ func (m *machine) slowly(f frame, in *instr) {
 	case opLocal:
 		m.local(f.int(in.m), f.int(in.a))
 	case opGridBarrier:
-		m.w.GridBarrier(m.placeOf(f, in))
+		m.w.GridBarrier(^f.placeOf(in, int(in.b)))
+	case opUndefined:
+		m.undefined(f, in)
 	case opSend:
 		m.send(n, f, in)
 	case opReceive:
@@ -80,13 +82,18 @@ func (m *machine) send(n *note, f frame, in *instr) {
 	if s.ByMask {
 		m.w.Collective(*f.u64(in.a))
 	} else {
-		m.w.Collective(m.placeOf(f, in))
+		m.w.Collective(f.placeOf(in, m.offsetOf(in)))
 	}
 }
 
-// placeOf returns the place of a wait, in the iterations that register a stands for.
-func (m *machine) placeOf(f frame, in *instr) uint64 {
-	return *f.u64(in.a)*placeMultiplier + uint64(m.offsetOf(in))
+// placeOf returns the place of a wait that has a number, in the iterations that register a stands for.
+func (f frame) placeOf(in *instr, number int) uint64 {
+	return *f.u64(in.a)*placeMultiplier + uint64(number)
+}
+
+func (m *machine) undefined(f frame, in *instr) {
+	*f.u64(in.d) = 0
+	m.w.Launch.Undefined()
 }
 
 func (m *machine) receive(n *note, f frame) {
@@ -166,11 +173,11 @@ func (m *machine) other(n *note, f frame) {
 	case *ir.CheckSlice:
 		m.checkSlice(n.regs, f)
 	case *ir.Fence:
-		m.w.Fence()
+		m.w.Fence(s.Scope)
 	case *ir.Print:
 		m.print(s.Message, m.scalars(s.Values, n, f))
 	case *ir.Panic:
-		m.w.Panic(s.Message.Format(m.scalars(s.Values, n, f)))
+		m.w.Fail(finding.Finding{Kind: s.Kind(), Message: fmt.Sprintf("%v: %s", m.w.Current, s.Message.Format(m.scalars(s.Values, n, f)))})
 	default:
 		panic(ir.Unhandled(s))
 	}

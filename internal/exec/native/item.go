@@ -16,7 +16,7 @@ import (
 // Fence makes a fence.
 func Fence(it *sched.Item) {
 	threadOf(it).enter()
-	it.Worker.Fence()
+	it.Worker.Fence(ir.DeviceScope)
 }
 
 // Lanes are those that make a collective.

@@ -7,9 +7,10 @@ package sched
 // the worker whose turn it is makes global atomics.
 func (w *Worker) Atomic(v *View, a *AtomicAccess, expected uint64) uint64 {
 	l := w.Launch
-	if l.Seed != 0 && !v.Local {
+	if l.Seed != 0 && !v.Local && !w.joined {
 		w.letOthersGo()
 	}
+	w.joined = a.Joined
 	if !v.Local && !w.AwaitTurn() {
 		w.Interrupt()
 		return 0
@@ -32,9 +33,13 @@ func (w *Worker) Atomic(v *View, a *AtomicAccess, expected uint64) uint64 {
 			l.changes++
 			w.changesSeen++
 		}
-		if w.random == nil || w.random.IntN(2) == 0 {
+		// Lanes take volatile accesses in step, as those of a warp do that has not split.
+		if !a.Volatile && (w.random == nil || w.random.IntN(2) == 0) {
 			return old
 		}
+	}
+	if a.Joined {
+		return old
 	}
 	w.Current.State = Yielded
 	w.stops++

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridemu/gridemu/emu/finding"
+	"github.com/gridemu/gridemu/internal/ir"
 )
 
 // Barrier makes the running work-item wait for its work-group. Work-items are
@@ -31,7 +32,7 @@ func (w *Worker) passBarrier(items []*Item) []*Item {
 
 // Fence tells the observer of the running work-item's fence. There is nothing
 // to order, since work-groups take turns at atomics.
-func (w *Worker) Fence() { w.listener.Fence() }
+func (w *Worker) Fence(scope ir.Scope) { w.listener.Fence(scope) }
 
 func (w *Worker) reportDivergence() {
 	first := w.firstWaiting()

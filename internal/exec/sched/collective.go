@@ -15,7 +15,7 @@ type Exchange struct {
 	Op      ir.CollectiveOp
 	Mask    uint64   // the lanes that take part, if they exist
 	Width   int      // of a shuffle's segments
-	Operand int      // a shuffle's lane, distance or mask; a vote's 0 or 1
+	Operand int      // a shuffle's lane, distance or mask; a vote's 0 or 1; for Active, how far on in the code it is
 	Sent    []uint64 // a shuffle's value
 	Got     []uint64 // a shuffle's result
 	Votes   uint64   // a vote's result
@@ -66,13 +66,22 @@ func (w *Worker) releaseLanes(ready, lanes []*Item) []*Item {
 		}
 		present |= 1 << lane
 	}
+	var asking uint64 // which lanes are active
 	for rest := collecting; rest != 0; {
 		leader := lanes[bits.TrailingZeros64(rest)]
+		if w.lanes[leader.Index].Op == ir.Active {
+			asking |= rest & -rest
+			rest &= rest - 1
+			continue
+		}
 		mask := w.lanes[leader.Index].Mask & present
 		with := w.lanesWith(leader, lanes, present)
 		if rest &^= with; with == mask && w.complete(lanes, mask) {
 			released |= mask
 		}
+	}
+	if asking != 0 && released == 0 && (yielded == 0 || w.Passes%patience == 0) {
+		released = w.answerActive(lanes, asking)
 	}
 	if collecting != 0 && yielded|released == 0 && !w.failed {
 		w.reportLanesApart(lanes, lanes[bits.TrailingZeros64(collecting)], present)
@@ -82,6 +91,25 @@ func (w *Worker) releaseLanes(ready, lanes []*Item) []*Item {
 		ready = append(ready, lanes[bits.TrailingZeros64(rest)])
 	}
 	return ready
+}
+
+// patience is the most passes for which lanes that ask who is active wait for others that poll.
+const patience = 1 << 10
+
+// answerActive answers and returns those that ask at the earliest place, since they may yet join the others.
+func (w *Worker) answerActive(lanes []*Item, asking uint64) (active uint64) {
+	parts := w.lanes[lanes[0].Index:][:len(lanes)]
+	leader := bits.TrailingZeros64(asking)
+	for lane := range lanes {
+		if asking>>lane&1 == 1 && parts[lane].Operand < parts[leader].Operand {
+			leader = lane
+		}
+	}
+	active = w.lanesWith(lanes[leader], lanes, asking)
+	for rest := active; rest != 0; rest &= rest - 1 {
+		parts[bits.TrailingZeros64(rest)].Votes = active
+	}
+	return active
 }
 
 // lanesWith returns the lanes that wait at the leader's collective with its mask.

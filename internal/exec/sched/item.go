@@ -50,7 +50,7 @@ func (it *Item) waiting() bool { return it.State != Running && it.State != Faile
 // String names the work-item, by its global id, and its work-group.
 func (it *Item) String() string { return it.name() + " of " + it.Worker.groupName() }
 
-func (it *Item) name() string { return "work-item " + it.Worker.Launch.Range.Format(it.globalID()) }
+func (it *Item) name() string { return it.Worker.Launch.NameOf(it.globalID(), [3]int(it.Local[:])) }
 
 func (w *Worker) groupName() string {
 	return "work-group " + w.Launch.Range.Format([3]int(w.GroupID[:]))

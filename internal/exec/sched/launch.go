@@ -46,6 +46,8 @@ type Config struct {
 	Limits         dispatch.Limits
 	Policy         triage.Policy
 	LocalBytes     int  // the user's limit on a work-group's, or 0
+	LocalIDs       bool // findings name a work-item by its local id, as CUDA does
+	GroupFences    bool // some fence has the work-group's scope
 	ExcuseReturned bool // barriers and collectives do not wait for a work-item that has returned
 
 	// Source returns the kernel's IR, for an observer that needs it. It may be nil.
@@ -194,6 +196,14 @@ func (w *Worker) interrupted(it *Item) {
 	if l.interruption == nil || w.Group < l.interruption.group {
 		l.interruption = &interruption{w.Group, fmt.Sprintf("%v: stopped %v", w.Engine.Where(it)[0], it)}
 	}
+}
+
+// NameOf returns what findings call a work-item, given its ids.
+func (l *Launch) NameOf(global, local [3]int) string {
+	if l.LocalIDs {
+		return "work-item " + l.Range.Format(local)
+	}
+	return "work-item " + l.Range.Format(global)
 }
 
 func volume(d grid.WorkDimensions) int { return d.X * d.Y * d.Z }

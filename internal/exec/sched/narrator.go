@@ -27,6 +27,7 @@ type Narrator interface {
 type Narration struct {
 	Narrator   func(*Worker) Narrator
 	Sequential bool // as in [Config]
+	OfCosts    bool // it is to count what a GPU would do, and so wants optimised code
 	Brief      bool // there is no need to tell of assignments, branches, barriers and collectives
 }
 

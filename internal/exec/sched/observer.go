@@ -26,7 +26,7 @@ type Listener interface {
 	// SubGroupBarrier is called when the lanes in mask pass one. Lane 0 is the work-item with index first.
 	SubGroupBarrier(first int, mask uint64)
 	// Fence is called for the running work-item.
-	Fence()
+	Fence(scope ir.Scope)
 }
 
 // Watcher is told of each access by the running work-item to one region, just before it is made.
@@ -54,14 +54,17 @@ func (a Access) String() string { return [...]string{"read", "written", "accesse
 
 // AtomicAccess is an atomic operation on a scalar, which starts at some byte of an element.
 type AtomicAccess struct {
-	Op      ir.AtomicOp
-	Kind    dtype.Kind
-	Format  dtype.Kind // unless it is 0, the bits are 16-bit floats of this kind
-	Writes  bool       // it is not a load, or a compare-and-swap that fails
-	Used    bool       // the kernel is known to use the old value
-	Offset  int32
-	Index   int
-	Operand uint64
+	Op       ir.AtomicOp
+	Kind     dtype.Kind
+	Format   dtype.Kind // unless it is 0, the bits are 16-bit floats of this kind
+	Writes   bool       // it is not a load, or a compare-and-swap that fails
+	Used     bool       // the kernel is known to use the old value
+	Volatile bool       // it is a volatile load or store, and not an atomic one
+	Joined   bool       // as in [ir.Atomic]
+	Scope    ir.Scope
+	Offset   int32
+	Index    int
+	Operand  uint64
 }
 
 // Address returns where the scalar is, given the region that the access is to.
@@ -91,4 +94,4 @@ func (NopListener) GridBarrier() {}
 func (NopListener) SubGroupBarrier(int, uint64) {}
 
 // Fence implements [Listener].
-func (NopListener) Fence() {}
+func (NopListener) Fence(ir.Scope) {}

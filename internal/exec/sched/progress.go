@@ -18,6 +18,12 @@ type Inspector interface {
 	Outlasts(it *Item) bool
 }
 
+// Classifier is an [Engine] whose plain loads may be volatile.
+type Classifier interface {
+	// IsVolatile reports whether the access that the running work-item is making is.
+	IsVolatile() bool
+}
+
 // Horizon is the iterations that a loop must have left, to be stopped before it has reached a limit.
 const Horizon = 1 << 31
 

@@ -53,6 +53,7 @@ type Worker struct {
 	changesSeen int // the launch's, at this worker's last global atomic
 	size        grid.WorkDimensions
 	hasTurn     bool
+	joined      bool       // the last atomic is one with the next
 	random      *rand.Rand // nil unless the seed shuffles
 	stint       stint
 

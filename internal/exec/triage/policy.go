@@ -15,7 +15,7 @@ var (
 	// fatal are the kinds after which a work-item cannot go on.
 	fatal    = []finding.Kind{finding.OutOfBounds, finding.Misaligned, finding.BarrierDivergence, finding.SubGroup, finding.NoProgress, finding.Panic}
 	errs     = slices.Concat([]finding.Kind{finding.Race, finding.Uninitialized}, fatal)
-	warnings = []finding.Kind{finding.SameValueWrite, finding.OrderDependent, finding.Conversion, finding.Overflow, finding.NaN}
+	warnings = []finding.Kind{finding.SameValueWrite, finding.OrderDependent, finding.VolatileRace, finding.Conversion, finding.Overflow, finding.NaN}
 )
 
 // Policy changes which findings are reported, and how.
@@ -68,7 +68,7 @@ func Arrange(list []finding.Finding) []finding.Finding {
 		}
 	}
 	list = slices.DeleteFunc(list, func(f finding.Finding) bool {
-		return f.Kind == finding.SameValueWrite && racy[f.Buffer] || f.Kind == finding.OrderDependent && len(racy) > 0
+		return (f.Kind == finding.SameValueWrite || f.Kind == finding.VolatileRace) && racy[f.Buffer] || f.Kind == finding.OrderDependent && len(racy) > 0
 	})
 	rank := func(f finding.Finding) int {
 		return slices.Index([]bool{f.Kind == finding.Race, f.Severity == finding.Error, true}, true)

@@ -47,8 +47,32 @@ func Translate(p *gosrc.Program, args reflect.Type) (*ir.Kernel, error) {
 	return l.kernel, nil
 }
 
+// Function returns the IR of a program that is not a kernel, but a declared function of scalars.
+func Function(p *gosrc.Program) (f *ir.Func, err error) {
+	l := newLowerer(p, nil)
+	for object, declaration := range p.Funcs {
+		if declaration.Body == p.Kernel.Body {
+			l.try(func() { f = l.function(l.declared(object, nil)).Func })
+		}
+	}
+	if len(l.refusals) > 0 {
+		return nil, l.refusals.sorted()
+	}
+	return f, nil
+}
+
 // lower translates a kernel once, given the slots that are known to be mobile.
 func lower(p *gosrc.Program, args reflect.Type, mobile map[origin]bool) *lowerer {
+	l := newLowerer(p, mobile)
+	l.try(func() {
+		l.bind(l.arguments(args), true)
+		l.outermost(p.Kernel.Body.List)
+	})
+	l.checkTables()
+	return l
+}
+
+func newLowerer(p *gosrc.Program, mobile map[origin]bool) *lowerer {
 	l := &lowerer{
 		Program: p,
 		kernel:  ir.NewKernel(p.Name),
@@ -61,11 +85,6 @@ func lower(p *gosrc.Program, args reflect.Type, mobile map[origin]bool) *lowerer
 	l.hasViews = usesViews(p)
 	l.kernel.Files = p.Files()
 	l.kernel.Site = l.here()
-	l.try(func() {
-		l.bind(l.arguments(args), true)
-		l.outermost(p.Kernel.Body.List)
-	})
-	l.checkTables()
 	return l
 }
 

@@ -19,7 +19,7 @@ func replaceCollectives(u *unit, f func(*ir.Builder, *ir.Collective)) {
 	})
 }
 
-// reduceCollectives leaves a kernel three: SubGroupBarrier, Ballot, and a Shuffle from a lane that is inside the sub-group.
+// reduceCollectives leaves a kernel four: SubGroupBarrier, Ballot, Active, and a Shuffle from a lane that is inside the sub-group.
 func reduceCollectives(u *unit) {
 	replaceCollectives(u, func(b *ir.Builder, s *ir.Collective) {
 		switch {

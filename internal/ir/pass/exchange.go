@@ -9,6 +9,7 @@ import (
 func throughMemory(u *unit) {
 	u.Warp = 0
 	x := newExchange(u)
+	x.takesTurns = u.spinsInLockstep()
 	replaceCollectives(u, x.collective)
 	if x.hasBallots {
 		x.clearBallots()
@@ -41,6 +42,7 @@ type exchange struct {
 	index      *ir.Expr    // of the work-item in its group
 	first      *ir.Expr    // that of its sub-group's lane 0
 	hasBallots bool
+	takesTurns bool
 }
 
 func (x *exchange) collective(b *ir.Builder, s *ir.Collective) {
@@ -49,6 +51,8 @@ func (x *exchange) collective(b *ir.Builder, s *ir.Collective) {
 		x.shuffle(b, s)
 	case ir.Ballot:
 		x.ballot(b, s)
+	case ir.Active:
+		x.active(b, s)
 	case ir.SubGroupBarrier:
 		b.Emit(s)
 	default:
@@ -75,6 +79,16 @@ func (x *exchange) shuffle(b *ir.Builder, s *ir.Collective) {
 		b.Set(v, x.element(b.Site, "lanes", v.Kind, x.size, from).Load())
 		meet(b, mask)
 	}
+}
+
+// active is a ballot of those that are here. Lanes that take turns cannot be sure of any other.
+func (x *exchange) active(b *ir.Builder, s *ir.Collective) {
+	if x.takesTurns {
+		b.Set(s.Results[0], op(ir.Shl, ir.NewConst(dtype.Uint64, 1), unsigned(laneID(x.width))))
+		return
+	}
+	s.Predicate = ir.True
+	x.ballot(b, s)
 }
 
 func meet(b *ir.Builder, mask *ir.Expr) { b.Emit(&ir.Collective{Op: ir.SubGroupBarrier, Mask: mask}) }

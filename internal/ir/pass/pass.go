@@ -91,6 +91,7 @@ var pipeline = []pass{
 	{"estimate", (*unit).estimates, total(estimate)},
 	{"fit-numbers", (*unit).lacksNumbers, fitNumbers},
 	{"promote", (*unit).hasPrivateMemory, total(promote)},
+	{"reduce-atomics", (*unit).isCompiled, total(reduceAtomics)},
 	{"plan", (*unit).plans, plan},
 	{"reduce-collectives", (*unit).isCompiled, total(reduceCollectives)},
 	{"expand", (*unit).hasComposites, total(expand)},

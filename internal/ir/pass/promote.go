@@ -17,9 +17,14 @@ func promote(u *unit) {
 	p := promoter{}
 	start := &ir.Builder{Site: u.Site}
 	for number, m := range u.In(ir.PrivateSpace) {
-		cell := bitsOfSize[narrowest(u.Kernel, number)]
-		p[number] = &ir.Var{Name: m.Name, Kind: cell, Len: max(m.Len*m.Elem.Size/cell.Size(), 1), Temp: true}
-		fillWithZeros(start, p[number])
+		cell := dtype.Unsigned(narrowest(u.Kernel, number))
+		array := &promoted{Var: &ir.Var{Name: m.Name, Kind: cell, Len: max(m.Len*m.Elem.Size/cell.Size(), 1), Temp: true}}
+		fillWithZeros(start, array.Var)
+		if m.Unset {
+			array.isSet = &ir.Var{Kind: dtype.Bool, Len: array.Len, Temp: true}
+			fillWithZeros(start, array.isSet)
+		}
+		p[number] = array
 	}
 	ir.Rewrite(u.Body, func(e *ir.Expr) *ir.Expr {
 		if e.Op == ir.Size && p[int(e.Bits)] != nil {
@@ -34,8 +39,6 @@ func promote(u *unit) {
 	start.Emit(ir.Replace(loads.block(u.Body), p.statement)...)
 	u.Body = start.Body
 }
-
-var bitsOfSize = map[int]dtype.Kind{1: dtype.Uint8, 2: dtype.Uint16, 4: dtype.Uint32, 8: dtype.Uint64}
 
 // narrowest returns the least width of an access to a memory.
 func narrowest(k *ir.Kernel, memory int) int {
@@ -59,9 +62,14 @@ func fillWithZeros(b *ir.Builder, array *ir.Var) {
 }
 
 // promoter has the array for each private memory, by number.
-type promoter map[int]*ir.Var
+type promoter map[int]*promoted
 
-func (p promoter) arrayOf(a *ir.Access) *ir.Var {
+type promoted struct {
+	*ir.Var
+	isSet *ir.Var // for each cell; nil if they start as zeros
+}
+
+func (p promoter) arrayOf(a *ir.Access) *promoted {
 	if memory, ok := a.Known(); ok {
 		return p[memory]
 	}
@@ -76,8 +84,14 @@ func (p promoter) cells(b *ir.Builder, a *ir.Access) []*ir.Expr {
 	if index.Op == ir.CheckIndex {
 		index.Name = array.Name
 	}
-	offset := op(ir.Add, op(ir.Mul, op(ir.Add, a.Start, index), ir.Int(a.Stride)), ir.Int(a.Offset))
-	first := b.Let("", op(ir.Div, offset, ir.Int(size)))
+	scaled := func(unit int) *ir.Expr {
+		return op(ir.Add, op(ir.Mul, op(ir.Add, a.Start, index), ir.Int(a.Stride/unit)), ir.Int(a.Offset/unit))
+	}
+	first := op(ir.Div, scaled(1), ir.Int(size))
+	if a.Stride%size == 0 && a.Offset%size == 0 {
+		first = scaled(size)
+	}
+	first = b.Let("", first)
 	cells := make([]*ir.Expr, a.Kind.Size()/size)
 	for i := range cells {
 		cells[i] = array.At(op(ir.Add, first, ir.Int(i)))
@@ -90,7 +104,13 @@ func shiftTo(i int, cell *ir.Expr) *ir.Expr { return unsigned(ir.Int(8 * i * cel
 
 func (p promoter) load(e *ir.Expr, b *ir.Builder) *ir.Expr {
 	cells := p.cells(b, e.Access)
-	bits := convert(bitsOfSize[e.Kind.Size()], cells[0])
+	if array := p.arrayOf(e.Access); array.isSet != nil {
+		for _, cell := range cells {
+			unset := ir.Set(b.Site, cell, ir.Unset(e.Site, cell.Kind, array.Name))
+			b.Emit(ir.When(b.Site, op(ir.Not, array.isSet.At(cell.X)), unset))
+		}
+	}
+	bits := convert(dtype.Unsigned(e.Kind.Size()), cells[0])
 	for i := 1; i < len(cells); i++ {
 		bits = op(ir.Or, bits, op(ir.Shl, convert(bits.Kind, cells[i]), shiftTo(i, cells[i])))
 	}
@@ -113,12 +133,15 @@ func (p promoter) statement(b *ir.Builder, s ir.Stmt) {
 	bits := b.Leaf(bitsOf(store.Value))
 	for i, cell := range p.cells(b, store.To) {
 		b.Emit(ir.Set(nil, cell, convert(cell.Kind, op(ir.Shr, bits, shiftTo(i, cell)))))
+		if isSet := p.arrayOf(store.To).isSet; isSet != nil {
+			b.Emit(ir.Set(nil, isSet.At(cell.X), ir.True))
+		}
 	}
 }
 
 // bitsOf returns a scalar as the unsigned integer that memory holds of it.
 func bitsOf(x *ir.Expr) *ir.Expr {
-	k := bitsOfSize[x.Kind.Size()]
+	k := dtype.Unsigned(x.Kind.Size())
 	switch {
 	case x.Kind == dtype.Bool:
 		return op(ir.Select, x, ir.NewConst(k, 1), ir.NewConst(k, 0))

@@ -28,7 +28,7 @@ type Build struct {
 	Math string
 	// LocalBytes has the size of dynamic shared memory, if the kernel uses any.
 	LocalBytes []int
-	// Types has one for any parameter that is [Param.Untyped], by name: "int32", say, or for a buffer "[]float32".
+	// Types may have one for any buffer, and any parameter that is [Param.Untyped], by name: "int32", say, or for a buffer "[]float32".
 	Types map[string]string
 }
 
@@ -76,8 +76,11 @@ func (b Build) Load(file, name string) (*Kernel, error) {
 	if _, err := launch.IR(f.Checking); err != nil {
 		return nil, fmt.Errorf("%s is %w:\n%w", k.Name, ErrUnsupported, err)
 	}
-	_, err = launch.IR(k)
-	return k, err
+	if _, err := launch.IR(k); err != nil {
+		return nil, err
+	}
+	f.Image = result.Image(signature)
+	return k, nil
 }
 
 // modules returns the two builds of a file, which for PTX are the same, and notes their sources.

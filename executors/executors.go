@@ -14,6 +14,7 @@ import (
 	"github.com/gridemu/gridemu/internal/base/words"
 	"github.com/gridemu/gridemu/vendors"
 	"github.com/gridemu/gridemu/vendors/cuda"
+	"github.com/gridemu/gridemu/vendors/driver"
 	"github.com/gridemu/gridemu/vendors/opencl"
 )
 
@@ -38,7 +39,7 @@ var registry = struct {
 	sync.Mutex
 	families []Family
 }{families: []Family{
-	builtIn("reference", emu.Reference{}),
+	{Name: "reference", Open: openReference},
 	builtIn("native", emu.Reference{Native: true}),
 	{Name: "simd", Open: func(text string, options ...vendors.Option) (emu.Executor, error) {
 		return builtIn("simd", simd.Executor{AVX2: text == "avx2"}).Open(strings.TrimPrefix(text, "avx2"), options...)
@@ -59,6 +60,13 @@ func builtIn(name string, e emu.Executor) Family {
 		}
 		return e, nil
 	}}
+}
+
+func openReference(text string, options ...vendors.Option) (emu.Executor, error) {
+	if text == "" && len(options) > 0 {
+		return driver.Emulate(vendors.BuildOf(options...))
+	}
+	return builtIn("reference", emu.Reference{}).Open(text)
 }
 
 func openOpenCL(text string, options ...vendors.Option) (emu.Executor, error) {

@@ -161,7 +161,7 @@ func (c *checkCommand) tested(against *emu.Kernel) (list []emu.Executor, leftOut
 	case isOther:
 		return nil, nil, nil
 	}
-	options, err := c.options("")
+	options, err := c.deviceFlags().options("")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/internal/base/lazy"
 	"github.com/gridemu/gridemu/vendors"
+	"github.com/gridemu/gridemu/vendors/driver"
 )
 
 // compilerFlags say how C is compiled: a kernel's own, or else what a device runs.
@@ -70,27 +71,39 @@ func (f *buildFlags) family() string {
 	return ""
 }
 
+// deviceFlags returns the flags for the executor's compiler, which has none if they are for the kernel itself.
+func (f *launchFlags) deviceFlags() *buildFlags {
+	if isForeign(f.Kernel) && f.Source == "" {
+		return new(buildFlags)
+	}
+	return &f.buildFlags
+}
+
 // open returns an executor, which the caller closes.
 func (f *launchFlags) open(text string, arithmetic emu.Arithmetic) (emu.Executor, error) {
-	flags := f.buildFlags
-	if isForeign(f.Kernel) && f.Source == "" { // they were for the kernel itself
-		flags = buildFlags{}
-	}
-	options, err := flags.options(f.Kernel[strings.LastIndex(f.Kernel, ":")+1:])
+	options, err := f.deviceFlags().options(f.Kernel[strings.LastIndex(f.Kernel, ":")+1:])
 	if err != nil {
 		return nil, err
 	}
 	executor, err := executors.Open(text, options...)
 	if reference, ok := executor.(emu.Reference); ok {
-		reference.Seed, reference.Arithmetic = f.Seed, arithmetic
-		if f.Reverse {
-			reference.Seed = emu.Reverse
-		}
-		return reference, nil
+		return f.schedule(reference, arithmetic), nil
+	} else if emulator, ok := executor.(*driver.Emulator); ok {
+		emulator.Reference = f.schedule(emulator.Reference, arithmetic)
+		return emulator, nil
 	} else if err == nil && f.Reverse {
 		return nil, errors.Join(fmt.Errorf("--reverse is for the reference, not for %s", text), executors.Close(executor))
 	} else if err == nil && (f.Seed != 0 || arithmetic != emu.Arithmetic{}) {
 		return nil, errors.Join(fmt.Errorf("--seed and --arithmetic are for the reference, not for %s", text), executors.Close(executor))
 	}
 	return executor, err
+}
+
+// schedule returns a reference with the order and the arithmetic that the flags ask for.
+func (f *launchFlags) schedule(r emu.Reference, arithmetic emu.Arithmetic) emu.Reference {
+	r.Seed, r.Arithmetic = f.Seed, arithmetic
+	if f.Reverse {
+		r.Seed = emu.Reverse
+	}
+	return r
 }

@@ -13,6 +13,8 @@ type Foreign struct {
 	// IsOptimised is set if the checking build is, so that a finding may be the optimiser's doing.
 	IsOptimised bool
 
+	Image Image // of the result build
+
 	// MaxThreads and RequiredThreads are its limits on a block, for each axis that has one.
 	MaxThreads, RequiredThreads []int
 }
@@ -33,3 +35,17 @@ func (f *Foreign) Of(t *Translations) *Translations {
 
 // ForeignOf returns nil for a kernel in Go.
 func ForeignOf(k Kernel) *Foreign { return k.self().foreign }
+
+// Image is a kernel as an NVIDIA GPU takes it.
+type Image struct {
+	PTX, Entry   string
+	Architecture int   // the oldest that takes it, as in 90
+	Sizes        []int // of the entry's parameters
+	Places       []Place
+}
+
+// Place is where one of a launch's arguments goes: in a variable of the module, or else in a parameter of the entry.
+type Place struct {
+	Variable      string
+	Param, Offset int
+}

@@ -18,6 +18,9 @@ import (
 // compile returns a module for the driver, and the entry's name in it. A twin's
 // file may have host code and system headers, which only nvcc takes.
 func (c compiler) compile(code driver.Code) (image []byte, name string, err error) {
+	if code.IsPTX {
+		return append([]byte(code.Source), 0), code.Entry, nil
+	}
 	options := append([]string{"--gpu-architecture=" + c.target.String()}, code.Options...)
 	if code.File == "" {
 		return c.withNVRTC(code, options)

@@ -46,12 +46,12 @@ func Open(n int, options ...vendors.Option) (*Executor, error) {
 		return nil, err
 	}
 	found, _ := discover()
-	build := vendors.BuildOf(options...)
+	build, sm := vendors.BuildOf(options...), found.gpus[n].architecture
 	device := driver.Device{
 		Device:    found.Devices[n],
 		Executor:  fmt.Sprint("cuda:", n),
 		Platform:  found.Platform,
-		Dialect:   driver.Dialect{Language: emu.CUDA, Lockstep: found.gpus[n].architecture < volta},
+		Dialect:   driver.Dialect{Language: emu.CUDA, Lockstep: sm < volta, Architecture: int(sm)},
 		MaxGroups: emu.CUDALimits().Groups,
 		Options:   compilerOptions(build),
 	}

@@ -38,7 +38,10 @@ var library = sync.OnceValues(func() (dynamic.Library, error) {
 // status is a failure of a call.
 type status int32
 
-const outOfResources status = 701
+const (
+	notFound       status = 500
+	outOfResources status = 701
+)
 
 func (s status) Error() string {
 	var name, text *byte
@@ -133,6 +136,14 @@ func (d *connection) Compile(code driver.Code) (driver.Kernel, error) {
 }
 
 func (k *kernel) Release() error { return call("cuModuleUnload", k.module) }
+
+func (k *kernel) Variable(symbol string) (m driver.Memory, size int, err error) {
+	err = call("cuModuleGetGlobal_v2", uintptr(unsafe.Pointer(&m)), uintptr(unsafe.Pointer(&size)), k.module, uintptr(unsafe.Pointer(dynamic.CString(symbol))))
+	if errors.Is(err, notFound) {
+		return 0, 0, nil
+	}
+	return m, size, err
+}
 
 func (k *kernel) Launch(s driver.Shape, args []driver.Arg) (time.Duration, error) {
 	const maxDynamicShared = 8

@@ -45,6 +45,10 @@ type Dialect struct {
 	// NoTurns is set if the compiler gets such turns wrong, so that waits within a group are refused.
 	NoTurns bool
 
+	// Architecture, as in 90 for sm_90, is set if the driver takes PTX, and its Memory is an address.
+	// A kernel that was loaded from CUDA C++ or PTX then runs as it is, and not as generated code.
+	Architecture int
+
 	NoFloat64   bool
 	NoAtomics64 bool
 

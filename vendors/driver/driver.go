@@ -40,6 +40,7 @@ type Code struct {
 	Options  []string // for the compiler, one to a string
 	File     string   // a twin's name, for messages; empty for generated code
 	Standard string   // that generated OpenCL C needs, as in "CL1.2"
+	IsPTX    bool     // Source is PTX, which only a device with an Architecture gets
 }
 
 // Kernel is compiled code.
@@ -49,6 +50,12 @@ type Kernel interface {
 	// Launch runs the kernel with an argument for each parameter, and returns the time that the device took.
 	Launch(shape Shape, args []Arg) (time.Duration, error)
 	Release() error
+}
+
+// Module is a [Kernel] that was made from PTX.
+type Module interface {
+	// Variable returns the memory of a variable and its size, or 0 if the module has none of that name.
+	Variable(symbol string) (m Memory, size int, err error)
 }
 
 // Shape is a launch of whole work-groups, within the device's limits.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 
@@ -21,15 +20,14 @@ import (
 
 // Executor is an [emu.Executor] that runs jobs on one device, one at a time. It is safe for concurrent use.
 type Executor struct {
-	device    Device
-	adapter   vendors.Adapter
-	target    cgen.Target
-	math      vendors.Math
-	twins     []*twin
-	generated []string // the kernels that are meant to have no twin
-	programs  *cache.Cache[launchKey, *cgen.Program]
-	thread    *thread
-	close     func() error
+	twins
+	device   Device
+	adapter  vendors.Adapter
+	target   cgen.Target
+	math     vendors.Math
+	programs *cache.Cache[launchKey, *cgen.Program]
+	thread   *thread
+	close    func() error
 
 	// These belong to the thread.
 	driver  Driver
@@ -40,34 +38,25 @@ type Executor struct {
 // Open starts an executor for a build, which [vendors.BuildOf] makes. It calls connect once, on the thread
 // of all later calls to the driver. The executor must be closed.
 func Open(device Device, build vendors.Build, connect func() (Driver, error)) (*Executor, error) {
-	if build.Math != vendors.Exact && build.Math != vendors.Default && build.Math != vendors.Fast {
-		return nil, fmt.Errorf("there is no math %q: choose exact, default or fast", build.Math)
-	}
 	if err := device.validate(); err != nil {
+		return nil, err
+	}
+	all, err := loadTwins(build, device)
+	if err != nil {
 		return nil, err
 	}
 	adapter := vendors.AdapterFor(device.Platform)
 	e := &Executor{
-		device:    device,
-		adapter:   adapter,
-		target:    device.target(adapter, build.Math),
-		math:      build.Math,
-		generated: build.Generated,
-		programs:  cache.New[launchKey, *cgen.Program](256, nil),
-		kernels:   cache.New[string](64, Kernel.Release),
-	}
-	for _, t := range build.Twins {
-		if slices.ContainsFunc(e.twins, func(other *twin) bool { return other.For == t.For }) {
-			return nil, fmt.Errorf("the twin %s would never run, since an earlier one is for %s too", t.Entry, cmp.Or(t.For, "any kernel"))
-		}
-		loaded, err := loadTwin(t, device)
-		if err != nil {
-			return nil, err
-		}
-		e.twins = append(e.twins, loaded)
+		device:   device,
+		adapter:  adapter,
+		target:   device.target(adapter, build.Math),
+		math:     build.Math,
+		twins:    all,
+		programs: cache.New[launchKey, *cgen.Program](256, nil),
+		kernels:  cache.New[string](64, Kernel.Release),
 	}
 	e.thread = startThread(cmp.Or(device.Exclusive, new(sync.Mutex)))
-	err := e.thread.do(context.Background(), func(*host) (err error) {
+	err = e.thread.do(context.Background(), func(*host) (err error) {
 		defer dynamic.RestoreSignals()
 		e.driver, err = connect()
 		return err
@@ -98,7 +87,7 @@ func (e *Executor) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
 	if err := job.Validate(); err != nil {
 		return e.newReport(), err
 	}
-	if e.twinFor(job.Kernel) == nil {
+	if e.codeFor(job.Kernel) == nil {
 		return e.launch(ctx, job)
 	}
 	var first *emu.Report

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/internal/base/words"
+	"github.com/gridemu/gridemu/internal/data/bind"
 	"github.com/gridemu/gridemu/internal/data/poison"
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
@@ -26,6 +27,32 @@ type guarded struct {
 	memory.Span
 	memory        Memory
 	before, after []byte
+}
+
+// betweenGuards puts the buffers on the device, calls launch with a pointer for each, and brings the results back.
+func (l *dispatch) betweenGuards(h *host, launch func(buffers []Arg) error) error {
+	var spans []*guarded
+	buffers := make([]Arg, len(l.Args))
+	for _, span := range l.allSpans() {
+		g, err := l.guard(h, span)
+		if err != nil {
+			return err
+		}
+		spans = append(spans, g)
+		for _, p := range span.Parts {
+			buffers[p.Index] = g.arg(p)
+		}
+	}
+	if err := launch(buffers); err != nil {
+		return err
+	}
+	uses := bind.Uses(l.job.Kernel)
+	for _, g := range spans {
+		if err := l.collect(h, g, uses); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // guard puts a span on the device.

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/gridemu/gridemu/internal/ir/ranges"
 	"github.com/gridemu/gridemu/internal/launch"
 	"github.com/gridemu/gridemu/internal/memory"
+	"github.com/gridemu/gridemu/vendors"
 )
 
 // dispatch is one job on its way through an executor.
@@ -58,10 +60,13 @@ func newDispatch(e *Executor, job *emu.Job, report *emu.Report) *dispatch {
 
 // plan chooses the range and the code.
 func (l *dispatch) plan() error {
-	if l.twin = l.twinFor(l.job.Kernel); l.twin != nil {
+	if l.twin = l.codeFor(l.job.Kernel); l.twin != nil {
 		l.code = l.twin.code
 		l.report.Origin.Twin = l.twin.name()
 		l.report.Origin.Sources = l.twin.sources
+		if f := launch.ForeignOf(l.job.Kernel); l.twin.image != nil {
+			l.report.Origin.Math, l.report.Origin.Options = cmp.Or(f.Math, string(vendors.Default)), strings.Join(f.Options, " ")
+		}
 		return l.admit(l.job.Range)
 	}
 	l.report.Fallback = l.missingTwin(l.job.Kernel)

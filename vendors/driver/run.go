@@ -31,10 +31,13 @@ func (l *dispatch) run(h *host) (err error) {
 	if err != nil {
 		return err
 	}
-	if l.twin != nil {
-		return l.runTwin(h, kernel)
+	switch {
+	case l.twin == nil:
+		return l.runProgram(h, kernel)
+	case l.twin.image != nil:
+		return l.runImage(h, kernel)
 	}
-	return l.runProgram(h, kernel)
+	return l.runTwin(h, kernel)
 }
 
 func (l *dispatch) runProgram(h *host, kernel Kernel) error {

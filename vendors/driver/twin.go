@@ -13,7 +13,6 @@ import (
 	"github.com/gridemu/gridemu/internal/base/digest"
 	"github.com/gridemu/gridemu/internal/base/lazy"
 	"github.com/gridemu/gridemu/internal/base/words"
-	"github.com/gridemu/gridemu/internal/data/bind"
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/frontend/csource"
 	"github.com/gridemu/gridemu/internal/ir"
@@ -27,6 +26,31 @@ type twin struct {
 	vendors.Twin
 	code    Code
 	sources map[string]string // the hash of each of its files
+	image   *launch.Image     // nil unless it is the job's own kernel, which is not Go
+}
+
+// twins are those of a build.
+type twins struct {
+	list      []*twin
+	generated []string // the kernels that are meant to have no twin
+}
+
+func loadTwins(build vendors.Build, device Device) (twins, error) {
+	if build.Math != vendors.Exact && build.Math != vendors.Default && build.Math != vendors.Fast {
+		return twins{}, fmt.Errorf("there is no math %q: choose exact, default or fast", build.Math)
+	}
+	all := twins{generated: build.Generated}
+	for _, t := range build.Twins {
+		if slices.ContainsFunc(all.list, func(other *twin) bool { return other.For == t.For }) {
+			return twins{}, fmt.Errorf("the twin %s would never run, since an earlier one is for %s too", t.Entry, cmp.Or(t.For, "any kernel"))
+		}
+		loaded, err := loadTwin(t, device)
+		if err != nil {
+			return twins{}, err
+		}
+		all.list = append(all.list, loaded)
+	}
+	return all, nil
 }
 
 var (
@@ -81,25 +105,25 @@ func (t *twin) name() string {
 }
 
 // twinFor returns the twin that names a kernel, or else the one for any, or nil.
-func (e *Executor) twinFor(k *emu.Kernel) *twin {
-	if slices.Contains(e.generated, k.Name) {
+func (all twins) twinFor(k *emu.Kernel) *twin {
+	if slices.Contains(all.generated, k.Name) {
 		return nil
 	}
 	for _, name := range []string{k.Name, ""} {
-		if i := slices.IndexFunc(e.twins, func(t *twin) bool { return t.For == name }); i >= 0 {
-			return e.twins[i]
+		if i := slices.IndexFunc(all.list, func(t *twin) bool { return t.For == name }); i >= 0 {
+			return all.list[i]
 		}
 	}
 	return nil
 }
 
 // missingTwin returns the fallback of a kernel that has no twin, or "" if it is meant to have none.
-func (e *Executor) missingTwin(k *emu.Kernel) string {
-	if len(e.twins) == 0 || slices.Contains(e.generated, k.Name) {
+func (all twins) missingTwin(k *emu.Kernel) string {
+	if len(all.list) == 0 || slices.Contains(all.generated, k.Name) {
 		return ""
 	}
 	var names []string
-	for _, t := range e.twins {
+	for _, t := range all.list {
 		names = append(names, t.For)
 	}
 	return fmt.Sprintf("Generated code ran in place of a twin: Twin.For names %s, but not %s. If that is meant, name it in vendors.WithGenerated.",
@@ -108,8 +132,8 @@ func (e *Executor) missingTwin(k *emu.Kernel) string {
 
 // SourceFiles returns the files of the executor's twins, with the headers that they include.
 // Package conformance never records over the files of an executor that has this method.
-func (e *Executor) SourceFiles() (paths []string) {
-	for _, t := range e.twins {
+func (all twins) SourceFiles() (paths []string) {
+	for _, t := range all.list {
 		paths = append(paths, slices.Sorted(maps.Keys(t.sources))...)
 	}
 	return paths
@@ -124,34 +148,21 @@ func (l *dispatch) runTwin(h *host, kernel Kernel) error {
 	if err != nil {
 		return err
 	}
-	args, fields, err := l.bind(signature)
+	args, fields, err := l.twin.bind(signature, l.job.Kernel, l.Args)
 	if err != nil {
 		return err
 	}
 	if shape.SharedBytes, err = l.sizeLocals(signature, args); err != nil {
 		return err
 	}
-	var spans []*guarded
-	for _, span := range l.allSpans() {
-		g, err := l.guard(h, span)
-		if err != nil {
-			return err
+	return l.betweenGuards(h, func(buffers []Arg) error {
+		for i, b := range buffers {
+			if b.Memory != 0 {
+				args[fields[i]] = b
+			}
 		}
-		spans = append(spans, g)
-		for _, p := range span.Parts {
-			args[fields[p.Index]] = g.arg(p)
-		}
-	}
-	if err := l.launchOne(h, kernel, shape, args); err != nil {
-		return err
-	}
-	uses := bind.Uses(l.job.Kernel)
-	for _, g := range spans {
-		if err := l.collect(h, g, uses); err != nil {
-			return err
-		}
-	}
-	return nil
+		return l.launchOne(h, kernel, shape, args)
+	})
 }
 
 func (l *dispatch) twinShape() (Shape, error) {
@@ -172,24 +183,24 @@ func (l *dispatch) twinShape() (Shape, error) {
 	return s, nil
 }
 
-// bind checks the job's arguments against a signature. It returns the plain ones
+// bind checks the values of a kernel's arguments against a signature. It returns the plain ones
 // in their places, and the place of every argument.
-func (l *dispatch) bind(signature []Param) (args []Arg, places []int, err error) {
+func (t *twin) bind(signature []Param, k *emu.Kernel, values [][]byte) (args []Arg, places []int, err error) {
 	var theirs, ours []string
 	for at, p := range signature {
 		if !p.Local {
 			places, theirs = append(places, at), append(theirs, p.Declaration)
 		}
 	}
-	for _, p := range l.job.Kernel.Params {
+	for _, p := range k.Params {
 		ours = append(ours, p.Name)
 	}
 	if len(theirs) != len(ours) {
-		return nil, nil, fmt.Errorf("%s takes %s (%s), but %s has %d (%s)", l.twin.Entry, words.Count(len(theirs), "argument"),
-			strings.Join(theirs, ", "), l.job.Kernel.Name, len(ours), strings.Join(ours, ", "))
+		return nil, nil, fmt.Errorf("%s takes %s (%s), but %s has %d (%s)", t.Entry, words.Count(len(theirs), "argument"),
+			strings.Join(theirs, ", "), k.Name, len(ours), strings.Join(ours, ", "))
 	}
 	args = make([]Arg, len(signature))
-	for i, p := range l.job.Kernel.Params {
+	for i, p := range k.Params {
 		c, err := resolve(signature[places[i]])
 		if err != nil {
 			return nil, nil, err
@@ -201,17 +212,17 @@ func (l *dispatch) bind(signature []Param) (args []Arg, places []int, err error)
 		case p.IsBuffer:
 			fits, what = fits && pointsTo(c, layout), "a buffer of "+what
 		case fits && len(layout.Scalars) == 1 && isWhole(kind) && isWhole(c.Kind) && c.Size == c.Kind.Size():
-			x := kind.Load(unsafe.Pointer(&l.Args[i][0]))
+			x := kind.Load(unsafe.Pointer(&values[i][0]))
 			converted, ok := c.Kind.Exactly(kind, x)
 			if !ok {
-				return nil, nil, fmt.Errorf("%s is %s, which does not fit %s's %s", p.Name, kind.Format(x), l.twin.Entry, c.Declaration)
+				return nil, nil, fmt.Errorf("%s is %s, which does not fit %s's %s", p.Name, kind.Format(x), t.Entry, c.Declaration)
 			}
 			args[places[i]] = value(c.Kind, converted)
 		default:
-			fits, args[places[i]].Value = fits && c.Size == layout.Size && isAlike(c, layout), l.Args[i]
+			fits, args[places[i]].Value = fits && c.Size == layout.Size && isAlike(c, layout), values[i]
 		}
 		if !fits {
-			return nil, nil, fmt.Errorf("%s is %s, but %s takes %s in its place", p.Name, what, l.twin.Entry, c.Declaration)
+			return nil, nil, fmt.Errorf("%s is %s, but %s takes %s in its place", p.Name, what, t.Entry, c.Declaration)
 		}
 	}
 	return args, places, nil
@@ -259,7 +270,7 @@ func (l *dispatch) sizeLocals(signature []Param, args []Arg) (shared int, err er
 	}
 	sizes, isShared := l.twin.LocalBytes, l.device.isCUDA()
 	if sizes == nil && (places != nil || isShared && externShared().MatchString(l.code.Source)) {
-		if sizes = l.localArrays(); sizes == nil {
+		if sizes = localArrays(l.job.Kernel, &l.Launch); sizes == nil {
 			return 0, fmt.Errorf("%s needs the size of its local memory: give it with --local-bytes, or in Twin.LocalBytes", l.twin.Entry)
 		}
 	}
@@ -279,13 +290,13 @@ func (l *dispatch) sizeLocals(signature []Param, args []Arg) (shared int, err er
 }
 
 // localArrays returns the sizes of the Go kernel's local arrays, if they are known.
-func (l *dispatch) localArrays() (sizes []int) {
-	k, err := launch.IR(l.job.Kernel)
+func localArrays(kernel *emu.Kernel, l *ranges.Launch) (sizes []int) {
+	k, err := launch.IR(kernel)
 	if err != nil {
 		return nil
 	}
 	k = ir.Inline(k, nil)
-	facts := ranges.Analyze(k, &l.Launch)
+	facts := ranges.Analyze(k, l)
 	for m, memory := range k.In(ir.LocalSpace) {
 		n := facts.Length(m)
 		if !n.IsOne() || n.Lo < 0 || n.Lo > 1<<32 {

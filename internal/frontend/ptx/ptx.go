@@ -20,6 +20,7 @@ import (
 // Module is a file of PTX, with what its debug information says.
 type Module struct {
 	*syntax.Module
+	text string
 	info *debug.Info
 }
 
@@ -31,7 +32,7 @@ func Parse(name, text string) (_ *Module, err error) {
 		return nil, err
 	}
 	info, err := debug.Read(m)
-	return &Module{m, info}, err
+	return &Module{m, text, info}, err
 }
 
 // Options say what a kernel is translated for.

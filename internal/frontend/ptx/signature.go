@@ -226,9 +226,9 @@ func pointersOf(entry *syntax.Function) map[*syntax.Variable]bool {
 	return pointers
 }
 
-// Retype gives an untyped parameter the type that its data has.
+// Retype gives a buffer, or any untyped parameter, the type that its data has.
 func (s *Signature) Retype(name string, k dtype.Kind, isBuffer bool) error {
-	i := slices.IndexFunc(s.Params, func(p Param) bool { return p.Name == name && p.IsUntyped })
+	i := slices.IndexFunc(s.Params, func(p Param) bool { return p.Name == name && (p.IsUntyped || p.IsBuffer && isBuffer) })
 	if i < 0 {
 		return fmt.Errorf("%s has no argument %s whose type is open", s.Name, name)
 	}

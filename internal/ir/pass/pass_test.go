@@ -72,7 +72,7 @@ var examples = map[string]example{
 		k.Store(k.Element(stack, ir.Int(1)), k.Element(1, ir.Int(0)).Load())
 		k.Store(k.Element(2, ir.Int(0)), irtest.As(dtype.Int32, k.Byte(stack, irtest.Linear(irtest.ID(ir.LocalID), 2, 0), dtype.Int16).Load()))
 	}},
-	"reduce-atomics": {fields: "In, Out emu.Buffer[uint32]", build: func(k *irtest.Kernel) {
+	"reduce-atomics": {fields: "In, Out emu.Buffer[uint32]", target: pass.Target{Width: 32}, build: func(k *irtest.Kernel) {
 		at := k.Element(2, ir.Int(0))
 		at.Class = ir.AtomicAccess
 		k.Emit(&ir.Atomic{Op: ir.AtomicInc, At: at, Operand: ir.NewConst(dtype.Uint32, 9)})

@@ -46,7 +46,10 @@ func (l *lowerer) approximate(in *instruction) {
 			a.mode = isa.TowardZero
 			return a.cut(a.callISA(f.name, x))
 		case known != nil && f.exact != nil:
-			return float(x.Kind, f.exact(known.Kind.Float(known.Bits)))
+			if in.Opcode == "sin" {
+				known = op(ir.Flush, known)
+			}
+			return a.compute(ir.Canonical, float(x.Kind, f.exact(known.Kind.Float(known.Bits))))
 		case flushes:
 		case in.Opcode == "ex2":
 			return a.exp2(x)
@@ -76,7 +79,7 @@ func (a arithmetic) known(in *instruction, i int) *ir.Expr {
 func (a arithmetic) cut(x *ir.Expr) *ir.Expr {
 	infinity := a.kind.Round(math.Inf(1))
 	overflows := op(ir.Ge, x, float(x.Kind, a.kind.Float(infinity-1)+a.kind.ULP(a.kind.Float(infinity-1))))
-	return op(ir.Select, overflows, float(x.Kind, math.Inf(1)), a.rounded(a.toFloat(dtype.Float64, x)))
+	return op(ir.Select, overflows, float(x.Kind, math.Inf(1)), a.rounded(a.double(x)))
 }
 
 // exp2 halves an operand whose result would be subnormal, and squares the result.
@@ -93,8 +96,7 @@ func (a arithmetic) rsqrt64(in *instruction, x *ir.Expr, flushes bool) *ir.Expr 
 	case flushes:
 		return a.callISA("Rsqrt64", x)
 	}
-	a.approximates(in.String())
-	return a.compute(ir.Div, float(x.Kind, 1), a.compute(ir.Sqrt, x))
+	return a.callISA("RefinedRsqrt64", x)
 }
 
 // divideRoughly lowers div.approx, div.full and rcp.approx. As a rule they end in a product, which may be fused.
@@ -110,7 +112,9 @@ func (l *lowerer) divideRoughly(in *instruction) {
 	case a.kind == dtype.Float64:
 		refuse("", "")
 	case known != nil:
-		a.putProducts(in, [][]*ir.Expr{{dividend, a.flushed(op(ir.Div, float(a.kind, 1), known))}})
+		dividend, divisor = a.inRange(dividend, known, isFull)
+		reciprocal := a.compute(ir.Flush, op(ir.Div, float(a.kind, 1), divisor))
+		a.putProducts(in, [][]*ir.Expr{{dividend, reciprocal}})
 	case a.flushes && in.Opcode == "rcp":
 		a.put(in, a.callISA("Reciprocal", divisor))
 	default:
@@ -132,5 +136,8 @@ func (a arithmetic) inRange(dividend, divisor *ir.Expr, isFull bool) (_, _ *ir.E
 		scale = op(ir.Select, op(ir.Gt, size, float(a.kind, 1/leastNormal)), float(a.kind, 0.25), scale)
 	}
 	scale = a.Let("", scale)
+	if isOne(scale) {
+		return dividend, divisor
+	}
 	return a.flushed(a.fused(dividend, scale, nil)), a.compute(ir.Mul, divisor, scale)
 }

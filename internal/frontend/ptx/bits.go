@@ -121,16 +121,24 @@ func (l *lowerer) findNthBit(in *instruction) {
 	l.put(in, l.callISA("FindSet", l.get(in, 1, dtype.Uint32), l.get(in, 2, dtype.Uint32), l.get(in, 3, dtype.Int32)))
 }
 
+// fieldOperand returns the place or the length of a field. Only for a word of 32 bits does ptxas take it modulo 256.
+func (l *lowerer) fieldOperand(in *instruction, i int, word dtype.Kind) *ir.Expr {
+	if word.Size() == 4 {
+		return l.get(in, i, dtype.Uint8)
+	}
+	return clamped(l.get(in, i, dtype.Uint32), dtype.Uint8)
+}
+
 // extractBits lowers bfe.
 func (l *lowerer) extractBits(in *instruction) {
 	k := in.format(wideIntegers).kind
-	l.put(in, op(ir.BitExtract, l.get(in, 1, k), l.get(in, 2, dtype.Uint8), l.get(in, 3, dtype.Uint8)))
+	l.put(in, op(ir.BitExtract, l.get(in, 1, k), l.fieldOperand(in, 2, k), l.fieldOperand(in, 3, k)))
 }
 
 // insertBits lowers bfi.
 func (l *lowerer) insertBits(in *instruction) {
 	k := dtype.Unsigned(in.format(wideIntegers).kind.Size())
-	place, length := l.get(in, 3, dtype.Uint8), l.get(in, 4, dtype.Uint8)
+	place, length := l.fieldOperand(in, 3, k), l.fieldOperand(in, 4, k)
 	field := op(ir.Shl, l.get(in, 1, k), as(dtype.Uint64, place))
 	l.put(in, op(ir.BitSelect, op(ir.BitMask, as(k, place), as(k, length)), field, l.get(in, 2, k)))
 }

@@ -1,6 +1,7 @@
 package ptx
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -134,8 +135,28 @@ func (l *lowerer) toFloat(k dtype.Kind, x *ir.Expr) *ir.Expr {
 // rounded returns, as a float32, the number of the format that a float64 rounds to. That is exact, or rounded to odd.
 func (a arithmetic) rounded(x *ir.Expr) *ir.Expr {
 	_, limit := math.Frexp(a.kind.Float(a.kind.Round(math.Inf(1)) - 1))
-	x = a.callISA("Round", x, constant(dtype.Int32, a.kind.Precision()), constant(dtype.Int32, limit-1), a.modeOperand())
+	name := "Round"
+	if a.flushes {
+		name = "RoundOrFlush"
+	}
+	x = a.callISA(name, x, constant(dtype.Int32, a.kind.Precision()), constant(dtype.Int32, limit-1), a.modeOperand())
 	return a.toFloat(dtype.Float32, x)
+}
+
+func (a arithmetic) double(x *ir.Expr) *ir.Expr { return a.toFloat(dtype.Float64, x) }
+
+// nearest returns a result that is rounded to nearest. Where .ftz may flush what rounds to the least
+// normal number, it rounds again from exact, which builds an operand for [arithmetic.rounded].
+func (a arithmetic) nearest(x *ir.Expr, exact func() *ir.Expr) *ir.Expr {
+	if !a.flushes {
+		return x
+	}
+	result, least := ir.NewTemp(x.Kind), a.kind.Float(1<<(a.kind.Precision()-1))
+	a.Set(result, x)
+	size := op(ir.Abs, result.Read())
+	isDoubtful := op(ir.AndThen, op(ir.Gt, size, float(x.Kind, least/2)), op(ir.Le, size, float(x.Kind, least)))
+	a.when(isDoubtful, func() { a.Set(result, a.rounded(exact())) })
+	return result.Read()
 }
 
 // fused returns x*y + z with one rounding. Either of y and z may be nil.
@@ -144,7 +165,6 @@ func (a arithmetic) fused(x, y, z *ir.Expr) *ir.Expr {
 	if a.mode == isa.Nearest && y == nil {
 		return a.compute(ir.Add, x, z)
 	}
-	x, result := a.Leaf(x), ir.NewTemp(k)
 	isProduct := z == nil
 	switch {
 	case y == nil:
@@ -154,26 +174,19 @@ func (a arithmetic) fused(x, y, z *ir.Expr) *ir.Expr {
 	case isProduct:
 		z = float(k, math.Copysign(0, -1))
 	}
-	y, z = a.Leaf(y), a.Leaf(z)
+	x, y, z = a.Leaf(x), a.Leaf(y), a.Leaf(z)
+	exact := func() *ir.Expr { return a.callISA("OddFMA", a.double(x), a.double(y), a.double(z), a.modeOperand()) }
 	switch {
 	case a.mode != isa.Nearest && k == dtype.Float64:
 		return a.callISA("FMA64", x, y, z, a.modeOperand())
 	case a.mode != isa.Nearest:
-		wide := func(e *ir.Expr) *ir.Expr { return a.toFloat(dtype.Float64, e) }
-		a.Set(result, a.rounded(a.callISA("OddFMA", wide(x), wide(y), wide(z), a.modeOperand())))
+		return a.rounded(exact())
 	case isProduct:
-		a.Set(result, a.compute(ir.Mul, x, y))
+		return a.nearest(a.compute(ir.Mul, x, y), exact)
 	case a.class() == halves:
-		return a.fusedHalves(x, y, z)
-	default:
-		a.Set(result, a.compute(ir.FMA, x, y, z))
+		return a.nearest(a.fusedHalves(x, y, z), exact)
 	}
-	if a.flushes && a.kind == dtype.Float32 {
-		a.when(op(ir.Eq, op(ir.Abs, result.Read()), float(k, leastNormal)), func() {
-			a.when(a.callISA("Underflows", x, y, z, a.modeOperand()), func() { a.Set(result, a.compute(ir.Mul, result.Read(), float(k, 0))) })
-		})
-	}
-	return result.Read()
+	return a.nearest(a.compute(ir.FMA, x, y, z), exact)
 }
 
 const leastNormal = 0x1p-126
@@ -221,7 +234,11 @@ func (a arithmetic) sum(in *instruction, n int, x []*ir.Expr) *ir.Expr {
 // multiplyFloats lowers mul.
 func (l *lowerer) multiplyFloats(in *instruction) {
 	a := l.rounding(in, floats)
-	a.putProducts(in, a.operands(in, 2))
+	factors := a.operands(in, 2)
+	for i := range 2 {
+		factors[0][i] = cmp.Or(a.known(in, 1+i), factors[0][i])
+	}
+	a.putProducts(in, factors)
 }
 
 // putProducts puts that of each pair of factors, and keeps them for any sum that it is fused into.
@@ -232,10 +249,24 @@ func (a arithmetic) putProducts(in *instruction, factors [][]*ir.Expr) {
 			x[0], x[1] = a.Let("", x[0]), a.Let("", x[1])
 			a.products[in.operand(0).Variable] = product{factors: factors}
 		}
-		results = append(results, a.finished(a.fused(x[0], x[1], nil)))
+		results = append(results, a.finished(a.product(in, x)))
 	}
 	a.putAll(in, results)
 }
+
+// product returns that of two factors. ptxas makes a plain product with 1 a move, which keeps the bits of a NaN.
+func (a arithmetic) product(in *instruction, x []*ir.Expr) *ir.Expr {
+	if a.kind == dtype.Float32 && endsInProduct(in.Instruction) && !a.flushes {
+		for i, factor := range x {
+			if isOne(factor) {
+				return x[1-i]
+			}
+		}
+	}
+	return a.fused(x[0], x[1], nil)
+}
+
+func isOne(x *ir.Expr) bool { return x.Op == ir.Const && x.Bits == x.Kind.Round(1) }
 
 // fma lowers fma, and mad of floats.
 func (l *lowerer) fma(in *instruction) {
@@ -252,13 +283,14 @@ func (l *lowerer) divideFloats(in *instruction) {
 	a := l.rounding(in, wideFloats)
 	a.each(in, len(in.Operands)-1, func(x []*ir.Expr) *ir.Expr {
 		x = a.dividendAndDivisor(in, x)
+		exact := func() *ir.Expr { return a.compute(ir.Div, a.double(x[0]), a.double(x[1])) }
 		switch {
 		case a.mode == isa.Nearest:
-			return a.compute(ir.Div, x[0], x[1])
+			return a.nearest(a.compute(ir.Div, x[0], x[1]), exact)
 		case a.kind == dtype.Float64:
 			return a.callISA("Divide64", x[0], x[1], a.modeOperand())
 		}
-		return a.rounded(a.compute(ir.Div, a.toFloat(dtype.Float64, x[0]), a.toFloat(dtype.Float64, x[1])))
+		return a.rounded(exact())
 	})
 }
 
@@ -286,7 +318,7 @@ func (l *lowerer) squareRoot(in *instruction) {
 		case a.kind == dtype.Float64:
 			return a.callISA("Sqrt64", x[0], a.modeOperand())
 		}
-		return a.rounded(a.compute(ir.Sqrt, a.toFloat(dtype.Float64, x[0])))
+		return a.rounded(a.compute(ir.Sqrt, a.double(x[0])))
 	})
 }
 

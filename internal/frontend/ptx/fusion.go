@@ -40,44 +40,78 @@ func (p *fusionPlan) constant(o syntax.Operand) (_ syntax.Operand, ok bool) {
 	return o, ok
 }
 
+func (p *fusionPlan) varies(o syntax.Operand) bool {
+	_, isConstant := p.constant(o)
+	return !isConstant
+}
+
 // candidate is a product that may be fused.
 type candidate struct {
 	*syntax.Instruction
-	block    *block
 	sums     int // that use it
+	exits    int // the planner's, when it was made
 	isBarred bool
 }
 
-// planner follows products through a function. Only a register that is written once can hold one.
+// planner follows products through each block of a function.
 type planner struct {
 	*fusionPlan
-	writes     map[*syntax.Variable]int
-	candidates map[*syntax.Variable]*candidate
-	sums       []*syntax.Instruction
+	writes map[*syntax.Variable]int
+	sums   []openSum
+	exits  int // counts the guarded ones, which for ptxas end a block
+
+	// held has the registers that each block has written so far, with any product that is in them.
+	held map[*block]map[*syntax.Variable]*candidate
+	// readers has the blocks that read what another block, or an earlier turn, left in a register.
+	readers map[*syntax.Variable][]*block
+	holders map[*syntax.Variable]bool // the registers that ever have a product
+}
+
+// openSum is an add or a sub that a product may be fused into.
+type openSum struct {
+	*syntax.Instruction
+	operands [3]*candidate
 }
 
 func planFusion(body *syntax.Body, g graph) *fusionPlan {
 	p := &planner{
 		fusionPlan: &fusionPlan{map[*syntax.Instruction]int{}, map[*syntax.Variable]bool{}, map[*syntax.Variable]syntax.Operand{}},
 		writes:     map[*syntax.Variable]int{},
-		candidates: map[*syntax.Variable]*candidate{},
+		held:       map[*block]map[*syntax.Variable]*candidate{},
+		readers:    map[*syntax.Variable][]*block{},
+		holders:    map[*syntax.Variable]bool{},
 	}
 	for _, in := range body.Instructions {
-		if len(in.Operands) > 0 && in.Operands[0].Form != syntax.Address {
-			eachVariable(in.Operands[:1], func(v *syntax.Variable) { p.writes[v]++ })
-		}
+		eachResult(in, func(v *syntax.Variable) { p.writes[v]++ })
 	}
+	heads := map[*block]*block{}
 	for _, b := range g {
+		if len(b.previous) == 1 && len(b.previous[0].next) == 1 && b != g[0] { // ptxas makes one block of them
+			heads[b], p.held[b] = heads[b.previous[0]], p.held[b.previous[0]]
+		} else {
+			heads[b], p.held[b] = b, map[*syntax.Variable]*candidate{}
+		}
 		for _, in := range body.Instructions[b.first:b.end] {
-			if len(in.Operands) > 1 {
-				p.visit(in, b)
+			if len(in.Operands) > 0 {
+				p.visit(in, heads[b])
+			} else if in.Guard != nil && (in.Opcode == "ret" || in.Opcode == "exit") {
+				p.exits++
 			}
 		}
+	}
+	for v := range p.holders {
+		p.barReaching(v)
 	}
 	for _, sum := range p.sums {
 		p.choose(sum)
 	}
 	return p.fusionPlan
+}
+
+func eachResult(in *syntax.Instruction, visit func(*syntax.Variable)) {
+	if len(in.Operands) > 0 && in.Operands[0].Form != syntax.Address {
+		eachVariable(in.Operands[:1], visit)
+	}
 }
 
 func eachVariable(operands []syntax.Operand, visit func(*syntax.Variable)) {
@@ -101,6 +135,11 @@ func isOpen(in *syntax.Instruction, allowed ...string) bool {
 
 func flushes(in *syntax.Instruction) bool { return slices.Contains(in.Modifiers, "ftz") }
 
+// agree reports whether two instructions have the same type, and .ftz on both or neither.
+func agree(a, b *syntax.Instruction) bool {
+	return flushes(a) == flushes(b) && a.Modifiers[len(a.Modifiers)-1] == b.Modifiers[len(b.Modifiers)-1]
+}
+
 func endsInProduct(in *syntax.Instruction) bool {
 	isSingle := slices.Contains(in.Modifiers, "f32")
 	switch in.Opcode {
@@ -115,38 +154,77 @@ func endsInProduct(in *syntax.Instruction) bool {
 }
 
 func (p *planner) visit(in *syntax.Instruction, b *block) {
-	result, sources := in.Operands[0].Variable, in.Operands[1:]
-	isFixed := result != nil && p.writes[result] == 1 && in.Guard == nil
-	isCopy := isFixed && (in.Opcode == "mov" || in.Opcode == "neg" && isOpen(in))
-	isSum := (in.Opcode == "add" || in.Opcode == "sub") && isOpen(in, "sat") && len(sources) == 2
-	if literal, ok := p.constant(sources[0]); ok && isFixed && in.Opcode == "mov" {
-		p.constants[result] = literal
+	result, sources, held := in.Operands[0].Variable, in.Operands[1:], p.held[b]
+	isSure := result != nil && in.Guard == nil && len(sources) > 0
+	if isSure && in.Opcode == "mov" && p.writes[result] == 1 {
+		if literal, ok := p.constant(sources[0]); ok {
+			p.constants[result] = literal
+		}
 	}
-	if c := p.candidates[sources[0].Variable]; c != nil && isCopy {
-		p.candidates[result] = c
-		return
+	var made *candidate
+	if isSure && (in.Opcode == "mov" || in.Opcode == "neg" && isOpen(in)) {
+		made = held[sources[0].Variable]
+	}
+	if made == nil {
+		p.read(in, b)
+	}
+	if isSure && endsInProduct(in) && slices.ContainsFunc(sources, p.varies) {
+		made = &candidate{Instruction: in, exits: p.exits}
+	}
+	if made != nil {
+		p.holders[result] = true
+	}
+	eachResult(in, func(v *syntax.Variable) {
+		if in.Guard == nil {
+			held[v] = made
+		} else if held[v] != nil {
+			held[v].isBarred = true
+		}
+	})
+}
+
+// read notes an instruction's uses of registers.
+func (p *planner) read(in *syntax.Instruction, b *block) {
+	sources, held := in.Operands[1:], p.held[b]
+	isSum := (in.Opcode == "add" || in.Opcode == "sub") && isOpen(in, "sat") && len(sources) == 2
+	if isSum {
+		p.sums = append(p.sums, openSum{in, [3]*candidate{1: held[sources[0].Variable], 2: held[sources[1].Variable]}})
 	}
 	eachVariable(sources, func(v *syntax.Variable) {
-		c := p.candidates[v]
+		c, isWritten := held[v]
+		if !isWritten {
+			p.readers[v] = append(p.readers[v], b)
+		}
 		if c == nil {
 			return
 		}
 		c.sums++
-		fits := isSum && c.block == b && flushes(in) == flushes(c.Instruction) && in.Modifiers[len(in.Modifiers)-1] == c.Modifiers[len(c.Modifiers)-1]
-		c.isBarred = c.isBarred || !fits || p.candidates[sources[0].Variable] == p.candidates[sources[1].Variable]
+		fits := isSum && c.exits == p.exits && agree(in, c.Instruction)
+		c.isBarred = c.isBarred || !fits || held[sources[0].Variable] == held[sources[1].Variable]
 	})
-	if isSum {
-		p.sums = append(p.sums, in)
-	} else if isFixed && endsInProduct(in) {
-		p.candidates[result] = &candidate{Instruction: in, block: b}
+}
+
+// barReaching bars the products that a register may carry from one block into another.
+func (p *planner) barReaching(v *syntax.Variable) {
+	pending, seen := p.readers[v], map[*block]bool{}
+	for i := 0; i < len(pending); i++ {
+		for _, b := range pending[i].previous {
+			switch c, isWritten := p.held[b][v]; {
+			case c != nil:
+				c.isBarred = true
+			case !isWritten && !seen[b]:
+				seen[b] = true
+				pending = append(pending, b)
+			}
+		}
 	}
 }
 
 // choose fuses a sum's first operand, unless that has other uses and the second has none. The other is fused nowhere after that.
-func (p *planner) choose(sum *syntax.Instruction) {
+func (p *planner) choose(sum openSum) {
 	var operands [3]*candidate
-	for i := 1; i <= 2; i++ {
-		if c := p.candidates[sum.Operands[i].Variable]; c != nil && !c.isBarred {
+	for i, c := range sum.operands {
+		if c != nil && !c.isBarred {
 			operands[i] = c
 		}
 	}
@@ -157,7 +235,7 @@ func (p *planner) choose(sum *syntax.Instruction) {
 	if operands[chosen] == nil {
 		return
 	}
-	p.fused[sum] = chosen
+	p.fused[sum.Instruction] = chosen
 	p.kept[operands[chosen].Operands[0].Variable] = true
 	if other := operands[3-chosen]; other != nil {
 		other.isBarred = true

@@ -39,7 +39,8 @@ func (l *lowerer) addIntegers(in *instruction) {
 	})
 }
 
-// carried returns a sum or a difference. It takes the carry or the borrow in, and passes one on, if the instruction says so.
+// carried returns a sum or a difference. It takes the carry in, and passes one on, if the instruction says so.
+// As on an H100, a difference is a sum with the complement, so its carry means that it did not borrow.
 func (l *lowerer) carried(in *instruction, sum ir.Op, a, b *ir.Expr) *ir.Expr {
 	takes, passes := strings.HasSuffix(in.Opcode, "c"), in.has("cc")
 	if !takes && !passes {
@@ -49,17 +50,16 @@ func (l *lowerer) carried(in *instruction, sum ir.Op, a, b *ir.Expr) *ir.Expr {
 		l.carry = ir.NewTemp(dtype.Bool)
 	}
 	k, carry := dtype.Unsigned(a.Kind.Size()), ir.False
+	if sum == ir.Sub {
+		b, carry = op(ir.Not, b), ir.True
+	}
 	if takes {
 		carry = l.Let("", l.carry.Read())
 	}
-	a, b = l.Let("", as(k, a)), l.Let("", as(k, b))
-	result := l.Let("", op(sum, op(sum, a, b), oneIf(k, carry)))
-	less, more := result, a
-	if sum == ir.Sub {
-		less, more = a, b
-	}
+	a = l.Let("", as(k, a))
+	result := l.Let("", op(ir.Add, op(ir.Add, a, as(k, b)), oneIf(k, carry)))
 	if passes {
-		l.Set(l.carry, op(ir.OrElse, op(ir.Lt, less, more), op(ir.AndThen, carry, op(ir.Eq, less, more))))
+		l.Set(l.carry, op(ir.OrElse, op(ir.Lt, result, a), op(ir.AndThen, carry, op(ir.Eq, result, a))))
 	}
 	return result
 }

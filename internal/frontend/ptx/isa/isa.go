@@ -22,6 +22,8 @@ const (
 	leastNormal = 0x1p-126
 )
 
+const leastNormal64 = 0x1p-1022
+
 // powerOfTwo is exact for an exponent from -1022 to 1023.
 func powerOfTwo(exponent int32) float64 { return math.Float64frombits(uint64(exponent+1023) << 52) }
 

@@ -61,12 +61,13 @@ func OddFMA(a, b, c float64, mode Mode) float64 {
 	return sum
 }
 
-// Underflows reports whether an instruction with .ftz flushes a*b + c, when that rounds to the least normal number.
-// It does if, with no limit on the exponent, the result would round to less.
-func Underflows(a, b, c float32, mode Mode) bool {
-	const headroom = 0x1p24
-	exact := OddFMA(float64(a), float64(b), float64(c), mode)
-	return math.Abs(Round(exact*headroom, 24, bias, mode)) < leastNormal*headroom
+// RoundOrFlush is [Round] for an instruction with .ftz. It gives a zero if, with no limit on the exponent,
+// x would round to less than the least normal number.
+func RoundOrFlush(x float64, precision, maxExponent int32, mode Mode) float64 {
+	if math.Abs(Round(2*x, precision, maxExponent, mode)) < powerOfTwo(2-maxExponent) {
+		return math.Copysign(0, x)
+	}
+	return Round(x, precision, maxExponent, mode)
 }
 
 // FMA64 is fma.f64, in a mode that is not Nearest.
@@ -158,4 +159,71 @@ func scaled(x float64, down int) float64 {
 	const far = 300
 	fraction, exponent := math.Frexp(x)
 	return fraction * powerOfTwo(int32(min(max(exponent-down, -far), far)))
+}
+
+// A float of 8 bits is known by the bits of its fraction: 3 for e4m3, which has no infinity, and 2 for e5m2.
+
+const nan8 = 0x7F
+
+// fields8 returns the bias of such a float, and the bits of the largest that is finite.
+func fields8(fraction int32) (bias, largest int32) {
+	if fraction == 3 {
+		return 7, 0x7E
+	}
+	return 15, 0x7B
+}
+
+// ToFloat8 returns the nearest finite one.
+func ToFloat8(x float32, fraction int32) uint8 {
+	p := partsOf(x)
+	if p.isNaN() {
+		return nan8
+	}
+	bias, largest := fields8(fraction)
+	exponent := max(p.exponent, 1-bias)
+	units := math.RoundToEven(min(math.Abs(float64(x)), math.MaxFloat32) * powerOfTwo(fraction-exponent))
+	return uint8(p.sign>>24) | uint8(min((exponent+bias-1)<<fraction+int32(units), largest))
+}
+
+// FromFloat8 is exact.
+func FromFloat8(bits uint8, fraction int32) float32 {
+	bias, largest := fields8(fraction)
+	sign, size := uint32(bits>>7)<<31, int32(bits&0x7F)
+	switch {
+	case size == largest+1 && size != nan8:
+		return math.Float32frombits(sign | infinity)
+	case size > largest:
+		return math.Float32frombits(nan)
+	}
+	exponent := max(size>>fraction, 1)
+	return result(sign, int64(size-(exponent-1)<<fraction), exponent-bias-fraction)
+}
+
+// A tf32 is a float32 whose low bits are zeros.
+const (
+	tf32Dropped = 13
+	tf32Unit    = 1 << tf32Dropped
+)
+
+// ToTF32 is cvt.tf32.f32 with .rn or .rz.
+func ToTF32(x float32, mode Mode) uint32 {
+	bits := math.Float32bits(x)
+	switch {
+	case partsOf(x).isNaN():
+		bits = nan
+	case mode == Nearest:
+		bits += tf32Unit/2 - 1 + bits>>tf32Dropped&1
+	}
+	return bits &^ (tf32Unit - 1)
+}
+
+// ToTF32Away is cvt.rna.tf32.f32, with or without .satfinite. ptxas does it in integers, so a NaN may become a number.
+func ToTF32Away(bits uint32, saturates bool) uint32 {
+	if bits&infinity != infinity {
+		bits += tf32Unit / 2
+	}
+	if saturates && bits&infinity == infinity {
+		bits -= tf32Unit
+	}
+	return bits &^ (tf32Unit - 1)
 }

@@ -214,9 +214,22 @@ func Rsqrt64(x float64) float64 {
 	return upperWord(x, 1/math.Sqrt(x), Rsqrt(float32(fraction)*float32(1+exponent&1)), -(exponent >> 1))
 }
 
+// RefinedRsqrt64 is rsqrt.approx.f64, which ptxas makes of the unit's estimate and one step of refinement.
+func RefinedRsqrt64(x float64) float64 {
+	if x <= 0 || !isFinite(x) {
+		return 1 / math.Sqrt(x)
+	}
+	scale := 1.0
+	if x < leastNormal64 {
+		x, scale = x*0x1p54, 0x1p27
+	}
+	y := Rsqrt64(x)
+	residual := math.FMA(x, -(y * y), 1)
+	return math.FMA(math.FMA(residual, 0.375, 0.5), y*residual, y) * scale
+}
+
 // upperWord returns that of an estimate times a power of two. Where the operand x is special, it is that of the exact result.
 func upperWord(x, exact float64, estimate float32, exponent int) float64 {
-	const leastNormal64 = 0x1p-1022
 	y := math.Ldexp(float64(estimate), exponent)
 	switch {
 	case math.Abs(x) < leastNormal64:

@@ -14,6 +14,9 @@ import (
 // nvcc is NVIDIA's compiler, by its path.
 type nvcc string
 
+// usualNVCC is where NVIDIA's installer puts it.
+var usualNVCC = "/usr/local/cuda/bin/nvcc"
+
 func findNVCC() Compiler {
 	var candidates []string
 	for _, variable := range []string{"CUDA_HOME", "CUDA_PATH"} {
@@ -21,8 +24,12 @@ func findNVCC() Compiler {
 			candidates = append(candidates, filepath.Join(folder, "bin", "nvcc"))
 		}
 	}
-	for _, name := range append(candidates, "nvcc", "/usr/local/cuda/bin/nvcc") {
-		if path, err := exec.LookPath(name); err == nil {
+	for _, name := range append(candidates, "nvcc", usualNVCC) {
+		path, err := exec.LookPath(name)
+		if err == nil {
+			path, err = filepath.Abs(path) // it runs in another folder
+		}
+		if err == nil {
 			return nvcc(path)
 		}
 	}
@@ -76,11 +83,12 @@ func (c nvcc) Compile(source string, options []string) (ptx string, files []stri
 	return string(text), prerequisites(string(needs)), err
 }
 
-// prerequisites returns the files that nvcc's rule for make has, one to a line, but for the unit itself.
+// prerequisites returns the files that nvcc's rule for make has, one to a line.
+// What is not an absolute path is the unit itself, or a name from a #line directive.
 func prerequisites(rule string) (files []string) {
-	for _, line := range strings.Split(rule, "\n")[1:] {
+	for line := range strings.Lines(rule) {
 		path := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(line), `\`))
-		if path != "" {
+		if filepath.IsAbs(path) {
 			files = append(files, filepath.Clean(strings.ReplaceAll(path, `\ `, " ")))
 		}
 	}

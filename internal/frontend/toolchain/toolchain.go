@@ -5,11 +5,14 @@
 package toolchain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gridemu/gridemu/internal/base/lazy"
 )
@@ -49,7 +52,8 @@ var Fallback = func() Compiler { return nil }
 // ErrNoCompiler is the error where there is none.
 var ErrNoCompiler = errors.New("CUDA C++ needs NVIDIA's compiler, though no GPU")
 
-const installation = `Set CUDA_HOME to a CUDA toolkit, or put its nvcc on the path. This installs one, beside your system's g++:
+// Installation says how to get nvcc.
+const Installation = `Set CUDA_HOME to a CUDA toolkit, or put its nvcc on the path. This installs one, beside your system's g++:
 	micromamba create -y -p ~/cuda -c conda-forge cuda-version=13.0 cuda-nvcc-impl cuda-cudart-dev cuda-cccl && export CUDA_HOME=~/cuda
 NVIDIA has none for macOS. A .ptx file needs no compiler.`
 
@@ -61,13 +65,15 @@ func Find() (Compiler, error) {
 	if c := Fallback(); c != nil {
 		return c, nil
 	}
-	return nil, fmt.Errorf("%w. %s", ErrNoCompiler, installation)
+	return nil, fmt.Errorf("%w. %s", ErrNoCompiler, Installation)
 }
 
 // Build returns the builds of a file. They are kept until it, a header, or the compiler changes.
 func Build(r Request) (*Builds, error) {
-	if _, err := os.Stat(r.File); err != nil {
+	if info, err := os.Stat(r.File); err != nil {
 		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a plain file", r.File)
 	}
 	source, options, err := r.unit()
 	if err != nil {
@@ -90,28 +96,26 @@ func Build(r Request) (*Builds, error) {
 }
 
 func compileBoth(c Compiler, source string, options []string) (_ *Builds, files []string, err error) {
-	b := new(Builds)
-	checked := make(chan error)
-	go func() {
-		var err error
-		b.Checking, _, err = c.Compile(source, append([]string{"-G"}, options...))
-		checked <- err
-	}()
+	var (
+		b             Builds
+		checkingFiles []string
+		checkingErr   error
+		checking      sync.WaitGroup
+	)
+	checking.Go(func() {
+		b.Checking, checkingFiles, checkingErr = c.Compile(source, append([]string{"-G"}, options...))
+	})
 	b.Result, files, err = c.Compile(source, append([]string{"-lineinfo"}, options...))
-	if other := <-checked; err == nil {
-		err = other
-	}
-	for _, path := range files {
-		if !c.Owns(path) {
-			b.Sources = append(b.Sources, path)
-		}
-	}
-	return b, files, err
+	checking.Wait()
+	files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(files, checkingFiles))))
+	b.Sources = slices.DeleteFunc(slices.Clone(files), c.Owns)
+	return &b, files, cmp.Or(err, checkingErr)
 }
 
 var (
 	instanceName = lazy.Regexp(`^[A-Za-z_][\w:]*<[\w:<>,*&.()+\- ]*>$`)
-	macro        = lazy.Regexp(`^-D([A-Za-z_]\w*(?:\([\w, .]*\))?)(=[^\r\n]*)?$`)
+	macro        = lazy.Regexp(`^-D([A-Za-z_]\w*(?:\([\w, .]*\))?)(=|=[^\r\n]*[^\r\n\\])?$`)
+	removal      = lazy.Regexp(`^-U([A-Za-z_]\w*)$`)
 )
 
 // unit returns the source that stands for a request, and the options that are left. Macros and the file's
@@ -119,12 +123,16 @@ var (
 func (r Request) unit() (source string, options []string, err error) {
 	var text strings.Builder
 	for _, option := range Joined(r.Options) {
-		if parts := macro().FindStringSubmatch(option); parts != nil && !strings.HasSuffix(option, `\`) {
+		if parts := macro().FindStringSubmatch(option); parts != nil {
 			value, isGiven := strings.CutPrefix(parts[2], "=")
 			if !isGiven {
 				value = "1"
 			}
 			fmt.Fprintf(&text, "#define %s %s\n", parts[1], value)
+			continue
+		}
+		if parts := removal().FindStringSubmatch(option); parts != nil {
+			fmt.Fprintf(&text, "#undef %s\n", parts[1])
 			continue
 		}
 		if folder, ok := strings.CutPrefix(option, "-I"); ok {
@@ -143,24 +151,24 @@ func (r Request) unit() (source string, options []string, err error) {
 		return "", nil, err
 	}
 	if path = filepath.ToSlash(path); strings.ContainsAny(path, "\"\r\n") {
-		return "", nil, fmt.Errorf("C++ cannot include %q, since its name has a quotation mark or a line break", path)
+		return "", nil, fmt.Errorf("%q cannot be compiled, since its name has a quotation mark or a line break", path)
 	}
 	address := "0"
 	if r.Instance != "" {
 		if !instanceName().MatchString(r.Instance) {
 			return "", nil, fmt.Errorf("%q is not the name of a kernel, such as saxpy or norm<float, 4>", r.Instance)
 		}
-		address = r.Instance
+		address = "&" + r.Instance
 	}
-	fmt.Fprintf(&text, "#include \"%s\"\n#line 1 \"the kernel's name\"\n__device__ void *%s = (void *)%s;\n", path, Marker, address)
+	fmt.Fprintf(&text, "#include \"%s\"\n#line 1 \"the kernel's name\"\n__device__ auto %s = %s;\n", path, Marker, address)
 	return text.String(), options, nil
 }
 
-// Joined returns options with each -D and -I joined to its value.
+// Joined returns options with each -D, -U and -I joined to its value.
 func Joined(options []string) (list []string) {
 	for i := 0; i < len(options); i++ {
 		option := options[i]
-		if (option == "-D" || option == "-I") && i+1 < len(options) {
+		if (option == "-D" || option == "-U" || option == "-I") && i+1 < len(options) {
 			i++
 			option += options[i]
 		}
@@ -169,12 +177,12 @@ func Joined(options []string) (list []string) {
 	return list
 }
 
-var harmless = lazy.Regexp(`^(-[DIU].+|-O\d|-w|--?(std|arch|fmad|ftz|prec-div|prec-sqrt|maxrregcount)=[\w+]+|--?(use_fast_math|(expt-)?extended-lambda|expt-relaxed-constexpr|restrict))$`)
+var harmless = lazy.Regexp(`^(-I.+|-O\d|-w|--?(std|arch|fmad|ftz|prec-div|prec-sqrt|maxrregcount)=[\w+]+|--?(use_fast_math|(expt-)?extended-lambda|expt-relaxed-constexpr|restrict))$`)
 
 // Unsafe returns the first option that may do more than change how a file is compiled, such as run a program; or "".
 func Unsafe(options []string) string {
 	for _, option := range Joined(options) {
-		if !harmless().MatchString(option) {
+		if !harmless().MatchString(option) && !macro().MatchString(option) && !removal().MatchString(option) {
 			return option
 		}
 	}

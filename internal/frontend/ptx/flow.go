@@ -8,41 +8,49 @@ import (
 
 // This is the method of Ramsey's "Beyond Relooper". The code for a block always ends in a jump or a return.
 
-// tree emits a block and all that it dominates.
+// tree emits a block, if it is not nil, and all that it dominates.
 func (l *lowerer) tree(b *block) {
+	for b != nil {
+		b = l.node(b)
+	}
+}
+
+// node begins a tree. Like the functions below, it returns the block whose tree is to follow at the same depth, or nil.
+func (l *lowerer) node(b *block) *block {
+	emitCode := func() *block {
+		return l.before(b.merges, func() *block { return l.code(b) })
+	}
 	if !b.isHeader {
-		l.before(b.merges, func() { l.code(b) })
-		return
+		return emitCode()
 	}
 	loop := &ir.Loop{Site: l.siteOf(b.first), Cond: ir.True}
 	l.heads[b] = ir.Next(loop)
 	emitLoop := func() {
-		loop.Body = l.Nested(func() { l.before(b.merges, func() { l.code(b) }) })
+		loop.Body = l.nested(func() { l.tree(emitCode()) })
 		l.Emit(loop)
 	}
 	if len(b.exits) == 0 {
 		emitLoop()
-		return
+		return nil
 	}
 	l.labels[b.exits[0]] = ir.End(loop)
-	l.before(b.exits[1:], func() {
+	return l.before(b.exits[1:], func() *block {
 		emitLoop()
-		l.tree(b.exits[0])
+		return b.exits[0]
 	})
 }
 
 // before emits some code, and then blocks that it may jump to, in order.
-func (l *lowerer) before(blocks []*block, emit func()) {
+func (l *lowerer) before(blocks []*block, emit func() *block) *block {
 	if len(blocks) == 0 {
-		emit()
-		return
+		return emit()
 	}
 	last := blocks[len(blocks)-1]
 	skipped := &ir.Block{Site: l.Site}
 	l.labels[last] = ir.End(skipped)
-	skipped.Body = l.nested(func() { l.before(blocks[:len(blocks)-1], emit) })
+	skipped.Body = l.nested(func() { l.tree(l.before(blocks[:len(blocks)-1], emit)) })
 	l.Emit(skipped)
-	l.tree(last)
+	return last
 }
 
 // nested is Nested, within a limit on the depth.
@@ -50,13 +58,13 @@ func (l *lowerer) nested(build func()) []ir.Stmt {
 	l.depth++
 	defer func() { l.depth-- }()
 	if l.depth > maxDepth {
-		l.giveUp("its branches are more than %d deep", maxDepth)
+		l.giveUp("at %v, its branches are more than %d deep", l.Site.Path()[0], maxDepth)
 	}
 	return l.Nested(build)
 }
 
 // code emits a block's instructions, and goes on from it.
-func (l *lowerer) code(b *block) {
+func (l *lowerer) code(b *block) *block {
 	for i := b.first; i < b.end; i++ {
 		l.Site = l.siteOf(i)
 		if in := l.body.Instructions[i]; targetsOf(in) == nil {
@@ -66,26 +74,28 @@ func (l *lowerer) code(b *block) {
 	switch {
 	case len(b.next) == 0:
 		l.leave()
+		return nil
 	case len(b.next) == 1:
-		l.goTo(b, b.next[0])
+		return l.goTo(b, b.next[0])
 	default:
-		l.branch(b, l.body.Instructions[b.end-1])
+		return l.branch(b, l.body.Instructions[b.end-1])
 	}
 }
 
-func (l *lowerer) goTo(from, to *block) {
+func (l *lowerer) goTo(from, to *block) *block {
 	switch {
 	case to.order <= from.order:
 		l.Emit(&ir.Jump{To: l.heads[to]})
 	case to.isPlaced:
 		l.Emit(&ir.Jump{To: l.labels[to]})
 	default:
-		l.tree(to)
+		return to
 	}
+	return nil
 }
 
 // branch emits the end of a block that has several ways on.
-func (l *lowerer) branch(b *block, in *syntax.Instruction) {
+func (l *lowerer) branch(b *block, in *syntax.Instruction) *block {
 	cond, index := ir.True, ir.NewConst(dtype.Int32, 0)
 	l.refusing(in.Opcode, func() {
 		if in.Guard != nil {
@@ -97,13 +107,14 @@ func (l *lowerer) branch(b *block, in *syntax.Instruction) {
 	})
 	site, last := l.Site, b.next[len(b.next)-1]
 	when := func(cond *ir.Expr, sense ir.Sense, to *block) {
-		then := l.nested(func() { l.goTo(b, to) })
+		then := l.nested(func() { l.tree(l.goTo(b, to)) })
 		l.Site = site
 		l.Emit(&ir.If{Cond: cond, Then: then, Sense: sense})
 	}
 	// A compiler jumps over what a condition guards. The arm with more code stays at this depth.
 	switch {
 	case in.Opcode == "brx":
+		l.count += len(b.next)
 		for i, to := range b.next[:len(b.next)-1] {
 			when(op(ir.AndThen, cond, op(ir.Eq, index, constant(index.Kind, i))), ir.Made, to)
 		}
@@ -113,7 +124,7 @@ func (l *lowerer) branch(b *block, in *syntax.Instruction) {
 	default:
 		when(cond, ir.Negated, b.next[0])
 	}
-	l.goTo(b, last)
+	return l.goTo(b, last)
 }
 
 // follows returns how much code is emitted where b goes to a successor.

@@ -1,9 +1,10 @@
 package ptx
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/gridemu/gridemu/internal/base/words"
 	"github.com/gridemu/gridemu/internal/frontend/ptx/syntax"
 )
 
@@ -15,9 +16,12 @@ type block struct {
 
 	order     int // in reverse postorder, from 1
 	dominator *block
-	weight    int // of the instructions that it dominates
+	shortcut  *block // a dominator that may be further up, so that any is reached in few steps
+	depth     int    // how many dominators it has
+	weight    int    // of the instructions that it dominates
 
 	isHeader bool
+	height   int    // of the loops within the one that it heads
 	loop     *block // the header of the innermost loop that it is in; for a header, the one around its own
 	// These are emitted after the block, in order, and reached by jumps. Exits come after the loop that it heads.
 	merges, exits []*block
@@ -27,10 +31,16 @@ type block struct {
 // graph is the blocks of a function that can be reached, in reverse postorder.
 type graph []*block
 
-var (
-	errIrreducible = errors.New("a jump into the middle of a loop")
-	errNoLabel     = errors.New("a branch to what is not a label")
+// The limits on a function's branches.
+const (
+	maxLoopDepth = 200
+	maxCases     = 1 << 14 // in all its branches through tables
 )
+
+// faultAt returns an error that names something which is not supported.
+func faultAt(in *syntax.Instruction, format string, args ...any) error {
+	return fmt.Errorf("at line %d of the PTX, %s", in.Line, fmt.Sprintf(format, args...))
+}
 
 func newGraph(body *syntax.Body) (graph, error) {
 	entry, err := cutIntoBlocks(body.Instructions)
@@ -39,8 +49,8 @@ func newGraph(body *syntax.Body) (graph, error) {
 	}
 	g := inOrder(entry)
 	g.findDominators()
-	if !g.findLoops() {
-		return nil, errIrreducible
+	if err := g.findLoops(body.Instructions); err != nil {
+		return nil, err
 	}
 	g.place()
 	return g, nil
@@ -76,10 +86,17 @@ func cutIntoBlocks(code []*syntax.Instruction) (*block, error) {
 	}
 	cut(0)
 	cut(len(code))
+	cases := 0
 	for i, in := range code {
 		targets := targetsOf(in)
 		if slices.Contains(targets, nil) {
-			return nil, errNoLabel
+			return nil, faultAt(in, "a branch to what is not a label")
+		}
+		if in.Opcode == "brx" {
+			cases += len(targets)
+		}
+		if cases > maxCases {
+			return nil, faultAt(in, "a choice among more than %s cases", words.Number(maxCases))
 		}
 		for _, label := range targets {
 			cut(label.At)
@@ -126,11 +143,18 @@ func inOrder(entry *block) (g graph) {
 
 // findDominators needs only the forward edges, if the graph is reducible.
 func (g graph) findDominators() {
+	g[0].shortcut = g[0]
 	for _, b := range g[1:] {
 		for _, from := range b.previous {
 			if from.order < b.order {
 				b.dominator = commonDominator(b.dominator, from)
 			}
+		}
+		// These are Myers's skew-binary jump pointers.
+		up, far := b.dominator, b.dominator.shortcut
+		b.depth, b.shortcut = up.depth+1, up
+		if up.depth-far.depth == far.depth-far.shortcut.depth {
+			b.shortcut = far.shortcut
 		}
 	}
 	for _, b := range slices.Backward(g) {
@@ -143,17 +167,20 @@ func (g graph) findDominators() {
 
 func commonDominator(a, b *block) *block {
 	for a != nil && a != b {
-		if a.order > b.order {
+		switch {
+		case a.order < b.order:
+			a, b = b, a
+		case a.shortcut.order >= b.order:
+			a = a.shortcut
+		default:
 			a = a.dominator
-		} else {
-			b = b.dominator
 		}
 	}
 	return b
 }
 
-// findLoops goes from inner loops to outer ones, and reports whether each has one way in.
-func (g graph) findLoops() bool {
+// findLoops goes from inner loops to outer ones. Each must have one way in.
+func (g graph) findLoops(code []*syntax.Instruction) error {
 	for _, header := range slices.Backward(g) {
 		pending := slices.DeleteFunc(slices.Clone(header.previous), func(from *block) bool { return from.order < header.order })
 		header.isHeader = len(pending) > 0
@@ -163,15 +190,22 @@ func (g graph) findLoops() bool {
 				b = b.loop
 			}
 			if b.order < header.order {
-				return false
+				return faultAt(code[header.first], "a loop with a jump into its middle")
 			}
-			if b != header {
-				b.loop = header
-				pending = append(pending, b.previous...)
+			if b == header {
+				continue
+			}
+			b.loop = header
+			pending = append(pending, b.previous...)
+			if b.isHeader {
+				header.height = max(header.height, b.height+1)
 			}
 		}
+		if header.height == maxLoopDepth {
+			return faultAt(code[header.first], "a nest of more than %d loops", maxLoopDepth)
+		}
 	}
-	return true
+	return nil
 }
 
 // isIn reports whether b is in the loop that has a header.

@@ -143,7 +143,7 @@ func (l *lowerer) instruction(original *syntax.Instruction) {
 			l.when(l.value(*in.Guard, dtype.Bool), func() { lower(l, in) })
 		}
 		if len(in.left) > 0 {
-			refuse("", "its modifier ."+in.left[0]+" is not known")
+			refuse("", "its modifier ."+shortened(in.left[0])+" is not known")
 		}
 		if in.taken < len(in.Operands) {
 			refuse("", "it has more operands than are known")
@@ -152,7 +152,17 @@ func (l *lowerer) instruction(original *syntax.Instruction) {
 }
 
 func (in *instruction) String() string {
-	return "the instruction " + strings.Join(slices.Concat([]string{in.Opcode}, in.Modifiers), ".")
+	name := strings.Join(slices.Concat([]string{in.Opcode}, in.Modifiers), ".")
+	return "the instruction " + shortened(name)
+}
+
+// shortened cuts a name that is longer than any of PTX's own.
+func shortened(name string) string {
+	const longest = 160
+	if len(name) > longest {
+		return name[:longest] + "..."
+	}
+	return name
 }
 
 // has takes a modifier, if it is there.

@@ -33,14 +33,7 @@ func (t *Type) Element() *Type {
 }
 
 // HoldsPointer reports whether t is a pointer, or has one within it.
-func (t *Type) HoldsPointer() bool {
-	for _, f := range t.Element().Fields {
-		if f.Type.HoldsPointer() {
-			return true
-		}
-	}
-	return t.Element().IsPointer
-}
+func (t *Type) HoldsPointer() bool { return t.IsPointer || t.hasPointer }
 
 func (t *Type) goType() reflect.Type {
 	switch {
@@ -88,6 +81,9 @@ func (t *Type) goStruct() reflect.Type {
 		name := f.Name
 		if taken[name] || !token.IsIdentifier(name) && !token.IsKeyword(name) {
 			name = fmt.Sprint("field", i, "_")
+		}
+		for taken[name] {
+			name += "_"
 		}
 		taken[name] = true
 		add(name, field)

@@ -17,7 +17,15 @@ type Type struct {
 	IsArray   bool
 	Fields    []Field // of a struct, in order, with those of its bases
 
-	elem func() *Type
+	elem       func() *Type
+	depth      int  // of the arrays and structs in it
+	hasPointer bool // within it
+}
+
+// hold notes that t has a part of some type.
+func (t *Type) hold(part *Type) {
+	t.depth = max(t.depth, part.depth+1)
+	t.hasPointer = t.hasPointer || part.HoldsPointer()
 }
 
 // Elem returns what a pointer points to, or what an array holds. An array of arrays has only one axis.
@@ -34,6 +42,7 @@ type Field struct {
 const (
 	maxTypeDepth = 100
 	maxTypeSize  = 1 << 32
+	maxFields    = 1 << 12
 )
 
 // typeOf returns the type that an entry has.
@@ -91,7 +100,13 @@ func (info *Info) readType(at dwarf.Offset, depth int) *Type {
 		if t.Kind = narrowFloats[value[string](info, e, dwarf.AttrName)]; t.Kind == 0 || t.Size != t.Kind.Size() {
 			t.Kind, t.Fields = 0, info.fields(t, e, depth)
 		}
+		for _, f := range t.Fields {
+			t.hold(f.Type)
+		}
 	default:
+	}
+	if t.depth > maxTypeDepth {
+		return &Type{Size: t.Size}
 	}
 	return t
 }
@@ -145,9 +160,10 @@ func (info *Info) readArray(t *Type, e *dwarf.Entry, depth int) {
 	}
 	t.Size, t.IsArray = int(size), true
 	t.elem = func() *Type { return elem }
+	t.hold(elem)
 }
 
-// fields returns those of a struct, or nil if some are bits or overlap.
+// fields returns those of a struct, or nil if some are bits, or they overlap or are too many.
 func (info *Info) fields(t *Type, e *dwarf.Entry, depth int) []Field {
 	list := []Field{}
 	end := 0
@@ -179,7 +195,7 @@ func (info *Info) fields(t *Type, e *dwarf.Entry, depth int) []Field {
 			}
 		}
 		for _, part := range parts {
-			if part.Offset < end || part.Offset > t.Size-part.Type.Size {
+			if part.Offset < end || part.Offset > t.Size-part.Type.Size || len(list) == maxFields {
 				return nil
 			}
 			if end = part.Offset + part.Type.Size; part.Type.Size > 0 {

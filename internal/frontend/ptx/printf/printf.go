@@ -34,7 +34,7 @@ func Parse(text string, stringAt func(address uint64) (text string, ok bool)) (*
 	f := &Format{text: text, stringAt: stringAt}
 	for _, at := range conversions().FindAllStringSubmatchIndex(text, -1) {
 		group := func(n int) string { return text[max(at[2*n], 0):max(at[2*n+1], 0)] }
-		if len(group(5)) != 1 || !strings.Contains("%cdiouxXpeEfFgGaAs", group(5)) {
+		if len(group(5)) != 1 || !strings.ContainsAny(group(5), "%cdiouxXpeEfFgGaAs") {
 			return nil, fmt.Errorf("its format has %q", group(0))
 		}
 		f.conversions = append(f.conversions, conversion{at[0], at[1], group(1), group(2), group(3), group(4), group(5)[0]})
@@ -160,6 +160,9 @@ func (f *Format) convert(s *style, x uint64) (prefix, digits string) {
 	case 's':
 		s.padWithBlanks()
 		text, ok := f.stringAt(x)
+		if x == 0 {
+			return "", "(null)"
+		}
 		if !ok {
 			return "", "(a string that is not constant)"
 		}
@@ -169,6 +172,7 @@ func (f *Format) convert(s *style, x uint64) (prefix, digits string) {
 		return "", text
 	case 'p':
 		if x == 0 {
+			s.padWithBlanks()
 			return "", "(nil)"
 		}
 		return "0x", strconv.FormatUint(x, 16)
@@ -221,9 +225,7 @@ func (s *style) float(x float64) (prefix, digits string) {
 		s.padWithBlanks()
 		return prefix, "inf"
 	case verb == 'a':
-		fraction, exponent, _ := strings.Cut(strconv.FormatFloat(x, 'x', precision, 64), "p")
-		power, _ := strconv.Atoi(exponent)
-		return prefix + "0x", fmt.Sprintf("%sp%+d", fraction[len("0x"):], power)
+		return prefix + "0x", s.hexadecimal(x)
 	case precision < 0:
 		precision = 6
 	}
@@ -240,6 +242,28 @@ func (s *style) float(x float64) (prefix, digits string) {
 		fraction = strings.TrimSuffix(strings.TrimRight(fraction, "0"), ".")
 	}
 	return prefix, s.withPoint(fraction + exponent)
+}
+
+// hexadecimal is for %a. As in glibc, the first digit is 0 for a subnormal, and 2 where rounding carries.
+func (s *style) hexadecimal(x float64) string {
+	const places, leastPower = 13, -1022
+	power := 0
+	if x != 0 {
+		power = max(math.Ilogb(x), leastPower)
+	}
+	kept := places
+	if s.precision >= 0 {
+		kept = min(s.precision, places)
+	}
+	digits := fmt.Sprintf("%0*x", 1+kept, uint64(math.RoundToEven(math.Ldexp(x, 4*kept-power))))
+	fraction := digits[1:] + strings.Repeat("0", max(s.precision-kept, 0))
+	if s.precision < 0 {
+		fraction = strings.TrimRight(fraction, "0")
+	}
+	if fraction != "" || s.has("#") {
+		fraction = "." + fraction
+	}
+	return fmt.Sprintf("%c%sp%+d", digits[0], fraction, power)
 }
 
 func cutExponent(digits string) (fraction, exponent string) {

@@ -1,5 +1,7 @@
 package syntax
 
+import "github.com/gridemu/gridemu/internal/base/words"
+
 // bodyParser parses the body of one function.
 type bodyParser struct {
 	*scanner
@@ -10,6 +12,8 @@ type bodyParser struct {
 	latest map[[3]int]*Source
 	// resolve has what must wait until all labels are known.
 	resolve []func()
+
+	operandCount int
 }
 
 func (m *Module) parseBody(at span, outer *scope) (_ *Body, err error) {
@@ -93,9 +97,10 @@ func (p *bodyParser) statement() {
 		p.label(in.Opcode)
 		return
 	}
-	for p.class == directive {
-		in.Modifiers = append(in.Modifiers, p.advance())
+	if len(p.body.Instructions) == maxInstructions {
+		p.fail("this function has more than %s instructions", words.Number(maxInstructions))
 	}
+	in.Modifiers = p.suffixes()
 	in.Operands = p.operands(";", 0)
 	for i := range in.Operands {
 		if o, sc := &in.Operands[i], p.scope; o.Form == Named && o.Name[0] != '%' {
@@ -103,6 +108,17 @@ func (p *bodyParser) statement() {
 		}
 	}
 	p.body.Instructions = append(p.body.Instructions, in)
+}
+
+// suffixes parses the words that follow a name, each after a dot.
+func (p *bodyParser) suffixes() (list []string) {
+	for p.class == directive {
+		if len(list) == maxSuffixes {
+			p.fail("this has more than %d modifiers", maxSuffixes)
+		}
+		list = append(list, p.advance())
+	}
+	return list
 }
 
 func (p *bodyParser) label(name string) {
@@ -155,6 +171,9 @@ func (p *bodyParser) operands(closer string, depth int) (list []Operand) {
 }
 
 func (p *bodyParser) operand(depth int) Operand {
+	if p.operandCount++; p.operandCount > maxOperands {
+		p.fail("this function has more than %s operands", words.Number(maxOperands))
+	}
 	o := p.primary(depth)
 	if o.Form == Integer {
 		o.Bits = uint64(p.product(int64(o.Bits)) + p.offset())
@@ -182,8 +201,8 @@ func (p *bodyParser) primary(depth int) Operand {
 	}
 	o := Operand{Form: Named, Negated: p.accept("!")}
 	o.Name = p.take(word, "an operand")
-	for p.class == directive {
-		o.Name += "." + p.advance()
+	for _, suffix := range p.suffixes() {
+		o.Name += "." + suffix
 	}
 	if o.Variable = p.scope.variable(o.Name); o.Variable != nil {
 		o.Form = Declared

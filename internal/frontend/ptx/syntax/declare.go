@@ -72,7 +72,7 @@ func (s *scanner) declarations(space Space, into *scope) (list []*Variable) {
 				v.Size = len(v.Data)
 			}
 			if len(v.Data) > v.Size {
-				s.fail("%s has more values than elements", v.Name)
+				s.fail("%.40s has more values than elements", v.Name)
 			}
 		}
 		into.variables[v.Name] = v
@@ -116,7 +116,7 @@ func (s *scanner) declarator(model Variable) *Variable {
 		}
 		s.expect("]")
 		if v.Size *= length; v.Size > maxVariable {
-			s.fail("%s has over a gigabyte", v.Name)
+			s.fail("%.40s has over a gigabyte", v.Name)
 		}
 	}
 	return v

@@ -13,6 +13,11 @@ const (
 	MaxBytes    = 256 << 20 // of its text
 	maxVariable = 1 << 30   // bytes
 	maxDepth    = 100       // of brackets and braces
+	maxName     = 1 << 16   // bytes
+	maxSuffixes = 32        // of an opcode or a name
+
+	maxInstructions = 1 << 19 // in one function
+	maxOperands     = 1 << 21 // in one function
 )
 
 // Parse reads a module, but for the bodies of its functions and its sections. The error is an [*Error].
@@ -73,7 +78,7 @@ func (s *scanner) topLevel() (isWide bool) {
 func (s *scanner) file(line int) {
 	number := s.count()
 	var path string
-	for s.class == quoted { // a folder may come first
+	for i := 0; i < 2 && s.class == quoted; i++ { // a folder may come first
 		text := s.advance()
 		part, err := strconv.Unquote(text)
 		if err != nil { // Windows paths are not always escaped

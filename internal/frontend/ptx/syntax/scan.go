@@ -3,6 +3,8 @@ package syntax
 import (
 	"fmt"
 	"strings"
+
+	"github.com/gridemu/gridemu/internal/base/words"
 )
 
 type class uint8
@@ -112,6 +114,9 @@ func (s *scanner) advance() string {
 		s.token = token{quoted, rest[:length]}
 	default:
 		s.token = token{symbol, rest[:1]}
+	}
+	if s.class == word && length > maxName {
+		s.fail("this name is over the limit of %s", words.Bytes(maxName))
 	}
 	s.next.offset += length
 	return last

@@ -23,6 +23,7 @@ import (
 	"github.com/gridemu/gridemu/emu/simd"
 	"github.com/gridemu/gridemu/executors"
 	"github.com/gridemu/gridemu/internal/base/timing"
+	"github.com/gridemu/gridemu/internal/frontend/toolchain"
 	"github.com/gridemu/gridemu/kernels"
 	"github.com/gridemu/gridemu/vendors"
 )
@@ -64,6 +65,11 @@ func contenders(icds, gpus []string) []contender {
 		if name := "simd-" + e.InstructionSet(); name != "simd-" && name != field[len(field)-1].name {
 			field = append(field, contender{name, large, ours(e, true)})
 		}
+	}
+	if _, err := toolchain.Find(); err != nil {
+		log.Print("NVIDIA's compiler is not installed, so CUDA kernels are not emulated")
+	} else {
+		field = append(field, contender{"ptx-checked", medium, onDevice("reference", true)})
 	}
 	if _, err := exec.LookPath("oclgrind"); err != nil {
 		log.Print("Oclgrind is not installed, so there is no ratio to it")
@@ -147,7 +153,7 @@ func onDevice(text string, useTwin bool) timer {
 		if twin := (vendors.Twin{Source: twins, Entry: entry.Name}); useTwin {
 			if more[entry.Name].power > 0 {
 				twin.Source = moreTwins
-			} else if strings.HasPrefix(text, "cuda") {
+			} else if !strings.HasPrefix(text, "opencl") {
 				twin.Source = strings.Replace(shim, `#include "kernels.cl"`, twins, 1)
 			}
 			options = append(options, vendors.WithTwin(twin))
@@ -156,7 +162,7 @@ func onDevice(text string, useTwin bool) timer {
 		if err != nil {
 			return sample{}, err
 		}
-		s, err := ours(executor, true)(ctx, entry, size)
+		s, err := ours(executor, text != "reference")(ctx, entry, size)
 		return s, errors.Join(err, executors.Close(executor))
 	}
 }

@@ -79,6 +79,7 @@ var ratios = [][2]string{
 	{"oclgrind-checked", "source-checked"},
 	{"oclgrind", "native"},
 	{"oclgrind-checked", "native-checked"},
+	{"ptx-checked", "source-checked"},
 	{"fastest runtime", "simd-avx512"},
 	{"fastest runtime", "simd-avx2"},
 }

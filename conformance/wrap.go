@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/gridemu/gridemu/emu"
-	"github.com/gridemu/gridemu/internal/base/words"
-	"github.com/gridemu/gridemu/internal/data/bind"
 	"github.com/gridemu/gridemu/internal/data/poison"
 )
 
@@ -58,24 +56,16 @@ func (w *watcher) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
 	return report, err
 }
 
-// Against returns an executor that runs another Go kernel on the checked
-// reference, so that two can be compared. Their arguments match by name.
+// Against returns an executor that runs another kernel on the checked reference,
+// so that two can be compared. Their arguments match as for [emu.Job.For].
 func Against(other *emu.Kernel) emu.Executor { return against{other} }
 
 type against struct{ *emu.Kernel }
 
 func (a against) Run(ctx context.Context, job *emu.Job) (*emu.Report, error) {
-	other := &emu.Job{Kernel: a.Kernel, Range: job.Range, Settings: job.Settings}
-	for _, p := range a.Params {
-		i := slices.IndexFunc(job.Args, func(arg emu.Arg) bool { return words.Fold(arg.Name) == words.Fold(p.Name) })
-		if i < 0 {
-			return nil, fmt.Errorf("%s takes %s, which %s does not", a.Name, p.Name, job.Kernel.Name)
-		}
-		arg, err := bind.Pass(job.Args[i], p)
-		if err != nil {
-			return nil, err
-		}
-		other.Args = append(other.Args, arg)
+	other, err := job.For(a.Kernel)
+	if err != nil {
+		return nil, err
 	}
 	report, err := other.Run(ctx, emu.Reference{FromSource: true})
 	report.Executor = a.Name

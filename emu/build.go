@@ -76,8 +76,15 @@ func (b Build) Load(file, name string) (*Kernel, error) {
 	if _, err := launch.IR(f.Checking); err != nil {
 		return nil, fmt.Errorf("%s is %w:\n%w", k.Name, ErrUnsupported, err)
 	}
-	if _, err := launch.IR(k); err != nil {
+	translated, err := launch.IR(k)
+	if err != nil {
 		return nil, err
+	}
+	for s := range ir.Every[*ir.Local](translated.Body) {
+		if s.Length.Is(0) && len(b.LocalBytes) == 0 {
+			const advice = "give the launch's bytes of that, with --local-bytes or Build.LocalBytes"
+			return nil, fmt.Errorf("%s has %s in dynamic shared memory: %s", k.Name, translated.Memories[s.Memory].Name, advice)
+		}
 	}
 	f.Image = result.Image(signature)
 	return k, nil
@@ -132,10 +139,7 @@ func (b Build) signature(m *ptx.Module, f *launch.Foreign) (*ptx.Signature, erro
 	if err != nil {
 		return nil, err
 	}
-	switch {
-	case s.DynamicShared != "" && len(b.LocalBytes) == 0:
-		return nil, fmt.Errorf("%s has %s in dynamic shared memory: give the launch's bytes of that, with --local-bytes or Build.LocalBytes", s.Name, s.DynamicShared)
-	case len(b.LocalBytes) > 1 || len(b.LocalBytes) == 1 && b.LocalBytes[0] < 0:
+	if len(b.LocalBytes) > 1 || len(b.LocalBytes) == 1 && b.LocalBytes[0] < 0 {
 		return nil, fmt.Errorf("dynamic shared memory has one size, which is not negative, and not %v", b.LocalBytes)
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Types)) {

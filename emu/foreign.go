@@ -94,7 +94,7 @@ func (r *foreignRun) all(ctx context.Context) (*Report, error) {
 	return report, err
 }
 
-// results runs the result build, unchecked. A fault there is the user's only if the checking build has it too.
+// results runs the result build, unchecked. A bad index there is the user's only if the checking build has it too.
 func (r *foreignRun) results(ctx context.Context, isUnproved bool) (*Report, error) {
 	job := new(*r.job)
 	job.NoCheck, job.Args = true, slices.Clone(job.Args)
@@ -105,7 +105,8 @@ func (r *foreignRun) results(ctx context.Context, isUnproved bool) (*Report, err
 	}
 	before := job.Clone()
 	report, err := r.one(ctx, job, job.Kernel.translations)
-	if err == nil || Failure(err) != nil {
+	isMisaligned := func(f Finding) bool { return f.Kind == Misaligned } // a GPU would fault too
+	if err == nil || Failure(err) != nil || slices.ContainsFunc(report.Findings, isMisaligned) {
 		return report, err
 	}
 	if isUnproved {
@@ -128,6 +129,9 @@ func (r *foreignRun) one(ctx context.Context, job *Job, build *translations) (*R
 	variant.Kernel = &Kernel{Name: job.Kernel.Name, Params: job.Kernel.Params, translations: build}
 	variant.Output = &r.printed
 	report, err := r.run(ctx, &variant, func(c *sched.Config) { c.ExcuseReturned, c.LocalIDs = true, true })
+	report.Findings = slices.DeleteFunc(report.Findings, func(f Finding) bool {
+		return f.Buffer == ptx.Reserved && (f.Kind == Race || f.Kind == Uninitialized || f.Severity == SeverityWarning)
+	})
 	for i := range report.Findings {
 		report.Findings[i].Reword(finding.CUDA)
 		if r.IsOptimised || build != r.Checking && build != r.Shown {

@@ -32,9 +32,14 @@ func NewJob[A any](kernel func(*Item, A), r grid.NDRange, args A, options ...Opt
 	if err != nil {
 		return nil, err
 	}
+	return newJob(k, r, unsafe.Pointer(&args), options)
+}
+
+// newJob returns a job, given the address of its kernel's struct of arguments.
+func newJob(k *Kernel, r grid.NDRange, args unsafe.Pointer, options []Option) (*Job, error) {
 	job := &Job{Kernel: k, Range: r, Args: make([]Arg, len(k.Params))}
 	for i, p := range k.Params {
-		field := unsafe.Add(unsafe.Pointer(&args), p.field)
+		field := unsafe.Add(args, p.field)
 		if !p.IsBuffer {
 			job.Args[i] = Arg{Param: p, ptr: field, len: 1}
 			continue

@@ -103,6 +103,9 @@ func mayRefuse(m vendors.Math, name, reason string) bool {
 	if m == vendors.Exact && strings.Contains(reason, "--math default") {
 		return true
 	}
+	if name == "library/conjugate_gradient" {
+		return strings.Contains(reason, "grid barrier") // which no driver has
+	}
 	lacksType := strings.Contains(reason, "no float64") || strings.Contains(reason, "no 64-bit atomics")
 	return lacksType && !strings.HasPrefix(name, "library/") && !strings.HasPrefix(name, "ckmath/")
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/executors"
 )
 
@@ -78,6 +79,10 @@ func try(t *testing.T, dir, line, want string) {
 	c := exec.CommandContext(t.Context(), "sh", "-c", line)
 	c.Dir = dir
 	output, err := c.CombinedOutput()
+	if strings.Contains(string(output), emu.ErrNoCompiler.Error()) && os.Getenv("CI") == "" {
+		t.Logf("%s is skipped, since it needs nvcc", line)
+		return
+	}
 	for _, family := range []string{"cuda", "opencl"} {
 		if !strings.HasPrefix(line, "emurun") || !strings.Contains(line, "--executor "+family) {
 			continue

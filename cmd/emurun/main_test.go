@@ -30,11 +30,16 @@ func TestScripts(t *testing.T) {
 			env.Setenv("POCL_CACHE_DIR", filepath.Join(env.WorkDir, "cache"))
 			modules, err := exec.CommandContext(t.Context(), "go", "env", "GOMODCACHE").Output()
 			env.Setenv("GOMODCACHE", strings.TrimSpace(string(modules)))
+			env.Setenv("CUDA_HOME", os.Getenv("CUDA_HOME"))
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, "cache"))
 			env.Setenv("RUNS", recordings)
 			env.Setenv("ROOT", filepath.Join(recordings, "../../.."))
 			return err
 		},
-		Condition: func(string) (bool, error) { // there is only [opencl]
+		Condition: func(name string) (bool, error) { // [nvcc] or [opencl]
+			if name == "nvcc" {
+				return hasNVCC() || os.Getenv("CI") != "", nil
+			}
 			e, err := executors.Open("opencl:pocl")
 			if err != nil && os.Getenv("CI") == "" {
 				return false, nil
@@ -115,4 +120,10 @@ func TestRecordings(t *testing.T) {
 	if matched != 40 {
 		t.Errorf("%d runs are matched, want ten on each executor", matched)
 	}
+}
+
+func hasNVCC() bool {
+	_, inToolkit := exec.LookPath(filepath.Join(os.Getenv("CUDA_HOME"), "bin", "nvcc"))
+	_, onPath := exec.LookPath("nvcc")
+	return inToolkit == nil || onPath == nil
 }

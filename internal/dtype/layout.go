@@ -3,6 +3,7 @@ package dtype
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"sort"
 	"sync"
 	"unsafe"
@@ -104,4 +105,11 @@ func (l *Layout) ScalarAt(offset int) (_ Scalar, found bool) {
 		return Scalar{}, false
 	}
 	return l.Scalars[i], true
+}
+
+// IsLike reports whether two layouts have the same size, and the same kinds in the same places.
+func (l *Layout) IsLike(other *Layout) bool {
+	return l.Size == other.Size && slices.EqualFunc(l.Scalars, other.Scalars, func(x, y Scalar) bool {
+		return x.Kind == y.Kind && x.Offset == y.Offset
+	})
 }

@@ -25,6 +25,7 @@ const (
 	// These count up to their operand and down to 0, and then wrap, as CUDA's do.
 	AtomicInc
 	AtomicDec
+	AtomicFlushedAdd
 
 	numAtomicOps
 )
@@ -53,6 +54,8 @@ var atomics = [numAtomicOps]struct {
 	AtomicXor:      {name: "Xor", takes: shorts | words, onIntegers: Xor},
 	AtomicInc:      {name: "Inc", takes: only(dtype.Uint32), onIntegers: WrapUp},
 	AtomicDec:      {name: "Dec", takes: only(dtype.Uint32), onIntegers: WrapDown},
+
+	AtomicFlushedAdd: {name: "FlushedAdd", takes: only(dtype.Float32), onFloats: FlushedAdd},
 }
 
 // AtomicOps returns every atomic operation.
@@ -64,10 +67,12 @@ func (op AtomicOp) String() string { return atomics[op].name }
 func (op AtomicOp) Takes(k dtype.Kind) bool { return atomics[op].takes.has(k) }
 
 // Combines reports whether op computes from the old value and its operand, and does not just move bits.
-func (op AtomicOp) Combines() bool { return atomics[op].onIntegers != Const }
+func (op AtomicOp) Combines() bool {
+	return atomics[op].onIntegers != Const || atomics[op].onFloats != Const
+}
 
 // IsSum reports whether op adds or subtracts.
-func (op AtomicOp) IsSum() bool { return op == AtomicAdd || op == AtomicSub }
+func (op AtomicOp) IsSum() bool { return op == AtomicAdd || op == AtomicSub || op == AtomicFlushedAdd }
 
 // Combiner returns the operation with which op combines an old value of kind k and the operand.
 func (op AtomicOp) Combiner(k dtype.Kind) Op {

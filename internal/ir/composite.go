@@ -181,3 +181,27 @@ func (v values) wrapDown() uint64 {
 
 // expandWrapDown relies on 0 less 1 being the greatest number.
 func expandWrapDown(_ *Builder, e *Expr) *Expr { return op(Min, with(Sub, e.X, 1), e.Y) }
+
+const (
+	sign32     = 1 << 31
+	exponent32 = 0xFF << 23
+)
+
+func (v values) flushedAdd() uint64 {
+	flush := func(x uint64) uint64 {
+		if x&exponent32 == 0 {
+			return x & sign32
+		}
+		return x
+	}
+	v.x, v.y = flush(v.x), flush(v.y)
+	return flush(v.add())
+}
+
+func expandFlushedAdd(b *Builder, e *Expr) *Expr {
+	flush := func(x *Expr) *Expr {
+		bits := b.Leaf(Reinterpret(dtype.Uint32, x))
+		return Reinterpret(e.Kind, op(Select, with(Eq, with(And, bits, exponent32), 0), with(And, bits, sign32), bits))
+	}
+	return flush(op(Add, flush(e.X), flush(e.Y)))
+}

@@ -97,6 +97,7 @@ const (
 	BytePermute // prmt: each nibble picks a byte of high:low, or with its top bit that byte's sign
 	WrapUp      // atom.inc: one more, or 0 from the limit on
 	WrapDown    // atom.dec: one less, or the limit from 0 and from above it
+	FlushedAdd  // atom.add.f32 on global memory: subnormal operands and sums count as zeros
 
 	numOps
 )
@@ -222,6 +223,7 @@ func init() {
 		BytePermute: {name: "byte_permute", category: arithmetic, signature: of(only(dtype.Uint32), "low", "high", "selector"), apply: values.bytePermute, expand: expandBytePermute},
 		WrapUp:      {name: "wrap_up", category: arithmetic, signature: of(only(dtype.Uint32), "x", "limit"), apply: values.wrapUp, expand: expandWrapUp},
 		WrapDown:    {name: "wrap_down", category: arithmetic, signature: of(only(dtype.Uint32), "x", "limit"), apply: values.wrapDown, expand: expandWrapDown},
+		FlushedAdd:  {name: "flushed_add", category: arithmetic, signature: of(only(dtype.Float32), "x", "y"), apply: values.flushedAdd, expand: expandFlushedAdd},
 	}
 }
 

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"math"
 	"testing"
 
@@ -23,7 +24,12 @@ func TestEachOperationHasItsEntry(t *testing.T) {
 		}
 	}
 	for _, op := range AtomicOps() {
-		if op.String() == "" || !op.Takes(dtype.Int32) || op.Combines() && op.Takes(dtype.Float32) && op.Combiner(dtype.Float32) == Const {
+		kind := cmp.Or(map[AtomicOp]dtype.Kind{AtomicInc: dtype.Uint32, AtomicDec: dtype.Uint32, AtomicFlushedAdd: dtype.Float32}[op], dtype.Int32)
+		if names["atomic "+op.String()] {
+			t.Errorf("atomic %d has the name of another", op)
+		}
+		names["atomic "+op.String()] = true
+		if op.String() == "" || !op.Takes(kind) || op.Combines() && op.Takes(dtype.Float32) && op.Combiner(dtype.Float32) == Const {
 			t.Errorf("atomic %d has no whole entry", op)
 		}
 	}

@@ -4,19 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gridemu/gridemu/emu"
+	"github.com/gridemu/gridemu/internal/base/cache"
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir/ranges"
 	"github.com/gridemu/gridemu/vendors"
 )
 
-// Emulator is an [emu.Executor] that runs twins in CUDA C++ on the checked reference. It needs a compiler, but no driver.
+// Emulator is an [emu.Executor] that runs twins in CUDA C++ on the checked reference.
+// It needs a compiler, but no driver. It must be closed.
 type Emulator struct {
 	emu.Reference
 	twins
-	build vendors.Build
+	build  vendors.Build
+	folder string           // has a file for each twin that came as text
+	files  map[*twin]string // to load
+	loaded *cache.Cache[twinKey, *emu.Kernel]
+}
+
+type twinKey struct {
+	*twin
+	sharedBytes string
 }
 
 // Emulate returns an executor for a build that has twins.
@@ -24,16 +37,30 @@ func Emulate(build vendors.Build) (*Emulator, error) {
 	if len(build.Twins) == 0 {
 		return nil, errors.New("reference compiles only twins: without one, build options and math are for opencl and cuda")
 	}
-	for _, t := range build.Twins {
-		if t.Source != "" {
-			return nil, fmt.Errorf("reference reads a twin from its File, but %s has a Source", t.Entry)
-		}
-	}
 	device := Device{Executor: "reference", Dialect: Dialect{Language: emu.CUDA}, Options: build.Options}
 	device.LocalBytes = 227 << 10 // an H100's
 	all, err := loadTwins(build, device)
-	return &Emulator{twins: all, build: build}, err
+	if err != nil {
+		return nil, err
+	}
+	e := &Emulator{twins: all, build: build, files: map[*twin]string{}, loaded: cache.New[twinKey, *emu.Kernel](64, nil)}
+	if e.folder, err = os.MkdirTemp("", "gridemu"); err != nil {
+		return nil, err
+	}
+	for i, t := range all.list {
+		if e.files[t] = t.File; t.Source != "" {
+			e.files[t] = filepath.Join(e.folder, fmt.Sprintf("twin%d.cu", i+1))
+			err = errors.Join(err, os.WriteFile(e.files[t], []byte(t.Source), 0o600))
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
 }
+
+// Close removes the executor's files.
+func (e *Emulator) Close() error { return os.RemoveAll(e.folder) }
 
 func (*Emulator) String() string { return "reference" }
 
@@ -64,50 +91,24 @@ func (e *Emulator) adapt(t *twin, job *emu.Job) (*emu.Job, error) {
 	for _, a := range job.Args {
 		given.Args = append(given.Args, a.Peek())
 	}
-	build := emu.Build{Options: e.build.Options, Math: string(e.build.Math), LocalBytes: t.LocalBytes, Types: map[string]string{}}
+	build := emu.Build{Options: e.build.Options, Math: string(e.build.Math), LocalBytes: t.LocalBytes}
 	if build.LocalBytes == nil {
 		build.LocalBytes = localArrays(job.Kernel, &given)
 	}
 	build.LocalBytes = total(build.LocalBytes)
-	k, err := build.Load(t.File, t.Entry)
+	k, err := e.loaded.Get(twinKey{t, fmt.Sprint(build.LocalBytes)}, func() (*emu.Kernel, error) { return build.Load(e.files[t], t.Entry) })
 	if err != nil {
 		return nil, err
 	}
-	values, _, err := t.bind(signatureOf(k), job.Kernel, given.Args)
-	if err != nil {
+	if _, _, err := t.bind(signatureOf(k), job.Kernel, given.Args); err != nil {
 		return nil, err
 	}
-	// A pointer to vectors, or to void, gets the buffer's own elements, since each is written or not by itself.
-	for i, a := range job.Args {
-		if p := k.Params[i]; a.IsBuffer && p.Type.Size() != a.Type.Size() {
-			layout, _ := dtype.LayoutOf(a.Type) // every parameter has one
-			if len(layout.Scalars) > 1 {
-				return nil, fmt.Errorf("%s is a buffer of %v, so on the reference %s must take a pointer to a struct of that size", a.Name, a.Type, t.Entry)
-			}
-			build.Types[p.Name] = "[]" + layout.Scalars[0].Kind.String()
-		}
+	renamed := new(*job)
+	renamed.Args = slices.Clone(job.Args)
+	for i := range renamed.Args {
+		renamed.Args[i].Name = k.Params[i].Name
 	}
-	if len(build.Types) > 0 {
-		if k, err = build.Load(t.File, t.Entry); err != nil {
-			return nil, err
-		}
-	}
-	theirs := new(*job)
-	theirs.Kernel, theirs.Args = k, nil
-	for i, p := range k.Params {
-		a, isVariable := p.Default()
-		switch {
-		case isVariable:
-		case p.IsBuffer:
-			a = job.Args[i]
-			a.Param = p
-		default:
-			a = p.NewArg(1)
-			copy(a.Bytes(), values[i].Value)
-		}
-		theirs.Args = append(theirs.Args, a)
-	}
-	return theirs, nil
+	return renamed.For(k)
 }
 
 // total returns sizes as one, if there are any.

@@ -17,6 +17,10 @@ func (e *Executor) codeFor(k *emu.Kernel) *twin {
 	if t := e.twinFor(k); t != nil || f == nil || architecture == 0 || architecture < f.Image.Architecture {
 		return t
 	}
+	// A grid barrier would trap in a plain launch. The generator refuses it, and says why.
+	if translated, err := launch.IR(k); err != nil || translated.GridBarrier() != nil {
+		return nil
+	}
 	return &twin{
 		Twin:  vendors.Twin{File: f.File, Entry: k.Name, LocalBytes: f.LocalBytes},
 		code:  Code{Source: f.Image.PTX, Entry: f.Image.Entry, File: f.File, IsPTX: true},

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/gridemu/gridemu/emu"
 	"github.com/gridemu/gridemu/internal/dtype"
@@ -12,8 +11,7 @@ import (
 func Pass(a emu.Arg, to emu.Param) (emu.Arg, error) {
 	have, _ := dtype.LayoutOf(a.Type) // every parameter has one
 	want, _ := dtype.LayoutOf(to.Type)
-	isSame := func(x, y dtype.Scalar) bool { return x.Kind == y.Kind && x.Offset == y.Offset }
-	if to.IsBuffer != a.IsBuffer || have.Size != want.Size || !slices.EqualFunc(have.Scalars, want.Scalars, isSame) {
+	if to.IsBuffer != a.IsBuffer || !have.IsLike(want) {
 		return emu.Arg{}, fmt.Errorf("emu: the two kernels' %s differ in type", to.Name)
 	}
 	a.Param = to

@@ -46,10 +46,10 @@ func atomicAccess(a sched.AtomicAccess) access {
 	switch {
 	case op == ir.AtomicLoad:
 		result.class = test
-	case a.Operand == 0 && (op == ir.AtomicAdd || op == ir.AtomicSub || op == ir.AtomicOr || op == ir.AtomicXor):
+	case a.Operand == 0 && (op.IsSum() || op == ir.AtomicOr || op == ir.AtomicXor):
 	case op == ir.AtomicStore, op == ir.AtomicExchange && !a.Used:
 		result.class, result.value = overwrite, a.Operand
-	case (a.Kind.IsFloat() || a.Format != 0) && (op == ir.AtomicAdd || op == ir.AtomicSub):
+	case (a.Kind.IsFloat() || a.Format != 0) && op.IsSum():
 		result.class = rounding
 	case op == ir.AtomicExchange || op == ir.AtomicCAS:
 		result.class = exchange

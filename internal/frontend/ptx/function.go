@@ -32,6 +32,7 @@ type lowerer struct {
 	functions map[*syntax.Function]*function
 	globals   map[string]*pointer.Object // by symbol
 	dynamic   *pointer.Object            // the shared memory that the launch gives its size
+	pointedTo []*syntax.Function         // whose addresses the kernel takes
 	strings   texts
 	files     map[int]*file
 	sites     map[siteKey]*ir.Site
@@ -112,6 +113,11 @@ func (l *lowerer) entry(f *syntax.Function) (err error) {
 			panic(value)
 		}
 	}()
+	reached, err := l.reach(f)
+	if err != nil {
+		return err
+	}
+	l.pointedTo = reached.pointedTo
 	l.frame = l.newFrame(f)
 	l.Site = l.siteAt(siteKey{file: ownFile, line: f.Line, function: l.name})
 	if l.firstSource != nil {
@@ -249,12 +255,14 @@ func (l *lowerer) call(in *instruction) {
 		next++
 	}
 	target := in.operand(next)
-	f := l.Module.Function(target.Name)
-	if f == nil || target.Variable != nil {
-		refuse("a call through a pointer", "it may be to a virtual function")
-	}
 	if next+1 < len(in.Operands) {
 		args = in.operand(next + 1).Parts
+	}
+	f := l.Module.Function(target.Name)
+	if f == nil || target.Variable != nil {
+		in.operand(len(in.Operands) - 1) // the prototype
+		l.callThrough(l.value(target, dtype.Int64), results, args)
+		return
 	}
 	if len(args) != len(f.Params) || len(results) != len(f.Results) {
 		refuse("", "it does not fit the function's parameters")

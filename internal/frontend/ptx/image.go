@@ -11,8 +11,8 @@ var target = lazy.Regexp(`(?m)^\s*\.target\s+sm_(\d+)`)
 
 // Image returns an entry for a GPU to run as it is. The entry has been translated.
 func (m *Module) Image(s *Signature) launch.Image {
-	image := launch.Image{PTX: m.text, Entry: s.Symbol}
-	if parts := target().FindStringSubmatch(m.text); parts != nil {
+	image := launch.Image{PTX: m.Text, Entry: s.Symbol}
+	if parts := target().FindStringSubmatch(m.Text); parts != nil {
 		image.Architecture, _ = strconv.Atoi(parts[1]) // too large a number becomes the largest
 	}
 	for _, p := range m.Function(s.Symbol).Params {

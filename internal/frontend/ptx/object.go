@@ -71,10 +71,8 @@ func (l *lowerer) newGlobal(v *syntax.Variable) *pointer.Object {
 		return l.dynamic
 	case v.IsExtern:
 		refuse("the variable "+model.Name, "it is defined in another file")
-	case v.Addresses != nil:
-		refuse("the variable "+model.Name, "its first value has an address in it")
 	}
-	model.Space, model.Data = pointer.Table, v.Data
+	model.Space, model.Data = pointer.Table, l.firstValue(v, model.Name)
 	table := l.add(model)
 	l.strings[uint64(table.Start())] = v.Data
 	return table

@@ -20,7 +20,6 @@ import (
 // Module is a file of PTX, with what its debug information says.
 type Module struct {
 	*syntax.Module
-	text string
 	info *debug.Info
 }
 
@@ -32,7 +31,7 @@ func Parse(name, text string) (_ *Module, err error) {
 		return nil, err
 	}
 	info, err := debug.Read(m)
-	return &Module{m, text, info}, err
+	return &Module{m, info}, err
 }
 
 // Options say what a kernel is translated for.

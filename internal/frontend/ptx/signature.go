@@ -19,8 +19,6 @@ type Signature struct {
 	Params       []Param
 	// MaxThreads and RequiredThreads are its limits on a block, for each axis that has one.
 	MaxThreads, RequiredThreads []int
-	// DynamicShared names an array in dynamic shared memory, if it uses any.
-	DynamicShared string
 
 	// arrays describes the variables in shared memory and the tables, by symbol, for a build that cannot.
 	arrays map[string]debug.Variable
@@ -46,14 +44,14 @@ func (m *Module) Signature(symbol string) (_ *Signature, err error) {
 		RequiredThreads: entry.RequiredThreads,
 		arrays:          map[string]debug.Variable{},
 	}
-	variables, err := m.variablesOf(entry)
+	reached, err := m.reach(entry)
 	if err != nil {
 		return nil, err
 	}
 	if err := s.addParams(m, entry); err != nil {
 		return nil, err
 	}
-	for _, v := range variables {
+	for _, v := range reached.variables {
 		s.addVariable(m, v)
 	}
 	return s, nil
@@ -114,12 +112,7 @@ func (s *Signature) addVariable(m *Module, v *syntax.Variable) {
 	described.Name = cmp.Or(described.Name, bareName(v.Name))
 	s.arrays[v.Name] = described
 	switch {
-	case v.Space == syntax.Shared:
-		if v.Size == 0 {
-			s.DynamicShared = cmp.Or(s.DynamicShared, described.Name)
-		}
-		return
-	case v.Size == 0 || v.Addresses != nil || isMadeByCompiler(v.Name):
+	case v.Space == syntax.Shared || v.Size == 0 || v.Addresses != nil || isMadeByCompiler(v.Name):
 		return
 	case isDescribed && (described.IsConst || isLibrary(m.Files[described.File])):
 		return
@@ -150,38 +143,6 @@ func layoutOf(p *syntax.Variable) *dtype.Layout {
 		return layout
 	}
 	return (&debug.Type{Size: p.Size}).Layout()
-}
-
-// variablesOf returns those in global, constant and shared memory that a function may use.
-func (m *Module) variablesOf(entry *syntax.Function) (list []*syntax.Variable, err error) {
-	functions := []*syntax.Function{entry}
-	seen := map[string]bool{entry.Name: true}
-	var visit func(operands []syntax.Operand)
-	visit = func(operands []syntax.Operand) {
-		for _, o := range operands {
-			visit(o.Parts)
-			switch f, v := m.Function(o.Name), o.Variable; {
-			case seen[o.Name]:
-			case v != nil && (v.Space == syntax.Global || v.Space == syntax.Const || v.Space == syntax.Shared):
-				list = append(list, v)
-				seen[o.Name] = true
-			case v == nil && f != nil && f.IsDefined():
-				functions = append(functions, f)
-				seen[o.Name] = true
-			}
-		}
-	}
-	for i := 0; i < len(functions); i++ {
-		body, err := functions[i].Body()
-		if err != nil {
-			return nil, err
-		}
-		for _, in := range body.Instructions {
-			visit(in.Operands)
-		}
-	}
-	slices.SortStableFunc(list, func(a, b *syntax.Variable) int { return a.Line - b.Line })
-	return list, nil
 }
 
 // pointersOf guesses which of an entry's parameters are pointers: those that some address is derived from.

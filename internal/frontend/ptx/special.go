@@ -74,20 +74,22 @@ func (l *lowerer) special(name string) *ir.Expr {
 	case "%clock", "%clock64", "%globaltimer":
 		return l.clock()
 	}
-	if l.Module.Function(name) != nil {
-		refuse("a pointer to the function "+bareName(name), "")
+	if f := l.Module.Function(name); f != nil {
+		return ir.Int(l.functionAddress(f))
 	}
 	refuse("the operand "+name, "")
 	return nil
 }
 
-// reserved returns the shared memory that the driver sets aside for cooperative groups.
+// Reserved names the shared memory that the driver sets aside for cooperative groups.
+// That library counts on more of the hardware than PTX promises, so a finding about it is no user's.
+const Reserved = "(reserved)"
+
 func (l *lowerer) reserved() *pointer.Object {
-	const name = "the scratch memory of cooperative groups"
-	if l.globals[name] == nil {
-		l.globals[name] = l.add(pointer.Object{Name: name, Space: pointer.Shared, Size: 1024})
+	if l.globals[Reserved] == nil {
+		l.globals[Reserved] = l.add(pointer.Object{Name: Reserved, Space: pointer.Shared, Size: 1024})
 	}
-	return l.globals[name]
+	return l.globals[Reserved]
 }
 
 // clock returns a time that goes on each time that a thread looks, so that a loop which waits for it ends.

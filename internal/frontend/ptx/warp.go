@@ -17,6 +17,13 @@ func (l *lowerer) barrier(in *instruction) {
 		l.Emit(&ir.Collective{Op: ir.SubGroupBarrier, Mask: l.mask(in, 0), ByMask: true})
 		return
 	}
+	if in.has("cluster") { // which is the block
+		in.oneOf("release", "relaxed", "acquire")
+		if isAligned := in.has("aligned"); in.need("arrive", "wait") == "wait" {
+			l.Emit(&ir.Barrier{Anywhere: !isAligned || l.options.Trusted})
+		}
+		return
+	}
 	isAnywhere := !in.has("aligned") && in.Opcode == "barrier" || l.options.Trusted
 	wait := func() { l.Emit(&ir.Barrier{Anywhere: isAnywhere}) }
 	counts := in.need("sync", "red") == "red"

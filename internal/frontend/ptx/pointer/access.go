@@ -274,6 +274,9 @@ func (m *move) copy(o *Object, accesses []*ir.Access) {
 func (m *move) atomic(a *ir.Access, i int) {
 	a.Class, a.Scope, a.Extent = m.Class, m.Scope, a.Kind.Size()
 	s := &ir.Atomic{Op: m.Op, At: a, Joined: i < m.count-1}
+	if memory, _ := a.Known(); m.Op == ir.AtomicAdd && a.Kind == dtype.Float32 && !m.Memories[memory].IsLocal() {
+		s.Op = ir.AtomicFlushedAdd
+	}
 	if m.Op != ir.AtomicLoad {
 		s.Operand = ir.Reinterpret(a.Kind, m.operands[i])
 	}

@@ -35,6 +35,8 @@ const (
 
 	// Workspace is where CUDA's cooperative groups count the blocks at a grid barrier.
 	Workspace = 0x7F << spaceBits
+	// Code is where functions are.
+	Code = 0x7E << spaceBits
 )
 
 // Range returns the addresses that a space has: from first, so many.
@@ -174,12 +176,16 @@ func (p *Program) Resolve() {
 	for changed := true; changed; {
 		p.markUnset()
 		ir.Simplify(&p.Func)
+		forwardConstants(p.Body)
 		a = p.analyze()
 		a.prune()
 		changed = a.readTexts(false) || a.promote() || a.readTexts(true)
 	}
 	a.lower()
 	tidy(&p.Func)
+	if p.Mode == Checked {
+		makeGuessesAtomic(&p.Func)
+	}
 }
 
 func op(o ir.Op, operands ...*ir.Expr) *ir.Expr { return ir.New(o, nil, operands...) }

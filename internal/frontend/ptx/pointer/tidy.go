@@ -1,6 +1,7 @@
 package pointer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gridemu/gridemu/internal/ir"
@@ -64,6 +65,28 @@ func (c *copies) forward(e *ir.Expr) *ir.Expr {
 		return source.Read()
 	}
 	return e
+}
+
+// forwardConstants puts a variable's constant in place of its reads, as far as straight code goes.
+// The analysis knows only what holds of a variable everywhere.
+func forwardConstants(body []ir.Stmt) {
+	known := map[*ir.Var]*ir.Expr{}
+	forward := func(e *ir.Expr) *ir.Expr { return cmp.Or(known[e.Var], e) }
+	for _, s := range body {
+		for inner := range ir.Bodies(s) {
+			clear(known)
+			forwardConstants(inner)
+		}
+		if len(known) > 0 {
+			ir.MapOperands(s, func(e *ir.Expr) *ir.Expr { return e.Rewrite(forward) })
+		}
+		for v := range ir.Results(s) {
+			delete(known, v)
+		}
+		if assign, ok := s.(*ir.Assign); ok && assign.Var.Len == 0 && assign.Value.Op == ir.Const {
+			known[assign.Var] = assign.Value
+		}
+	}
 }
 
 // sweep removes the assignments that nothing depends on, even where they depend on each other.

@@ -11,6 +11,9 @@ func Ends(body []Stmt) bool {
 	if branch, ok := last.(*If); ok {
 		return Ends(branch.Then) && Ends(branch.Else)
 	}
+	if loop, ok := last.(*Loop); ok {
+		return loop.Cond.Is(1) && !Has([]Stmt{loop}, End(loop).IsTakenBy)
+	}
 	return Is[*Jump](last) || Is[*Return](last) || Is[*Panic](last)
 }
 

@@ -71,10 +71,10 @@ func (s *simplifier) statement(st Stmt) (replacement []Stmt, replaced bool) {
 		if st.Cond.Is(0) {
 			return nil, true
 		}
-		st.Body = s.fallOut(s.block(st.Body), Next(st))
+		st.Body = s.fallOut(s.block(st.Body), Next(st), 0)
 		st.Next = s.block(st.Next)
 	case *Block:
-		st.Body = s.fallOut(s.block(st.Body), End(st))
+		st.Body = s.fallOut(s.block(st.Body), End(st), 0)
 		return st.Body, s.Jumps[st] == 0
 	default: // it stays as it is
 	}
@@ -112,7 +112,11 @@ func (s *simplifier) conditional(st *If) (replacement []Stmt, replaced bool) {
 }
 
 // fallOut removes from body the jumps to the label that is at its end.
-func (s *simplifier) fallOut(body []Stmt, end Label) []Stmt {
+func (s *simplifier) fallOut(body []Stmt, end Label, depth int) []Stmt {
+	const maxDepth = 64
+	if depth > maxDepth {
+		return body
+	}
 	endsInJump := func(body []Stmt) bool { return len(body) > 0 && end.IsTakenBy(body[len(body)-1]) }
 	if endsInJump(body) {
 		s.Jumps[end.Target]--
@@ -123,8 +127,8 @@ func (s *simplifier) fallOut(body []Stmt, end Label) []Stmt {
 		branch, ok := st.(*If)
 		rest := body[i+1:]
 		if ok && (len(rest) == 0 || endsInJump(branch.Then) && len(branch.Else) == 0) {
-			branch.Then = s.fallOut(branch.Then, end)
-			branch.Else = s.fallOut(append(branch.Else, rest...), end)
+			branch.Then = s.fallOut(branch.Then, end, depth+1)
+			branch.Else = s.fallOut(append(branch.Else, rest...), end, depth+1)
 			return body[: i+1 : i+1]
 		}
 	}
@@ -139,7 +143,7 @@ func (s *simplifier) merge(first, next Stmt) bool {
 		return false
 	}
 	v := assign.Var
-	if !v.Temp || !s.isFixed(v) || s.Reads[v] != 1 {
+	if !v.Temp || !s.isFixed(v) || s.Reads[v] != 1 || isLarge(assign.Value) {
 		return false
 	}
 	isPure := assign.Value.IsPure()
@@ -156,6 +160,16 @@ func (s *simplifier) merge(first, next Stmt) bool {
 		return e
 	})
 	return merged
+}
+
+// isLarge reports whether e should grow no further. A long chain in one expression takes quadratic time.
+func isLarge(e *Expr) bool {
+	const most = 256
+	count := 0
+	return e.Contains(func(*Expr) bool {
+		count++
+		return count > most
+	})
 }
 
 // readsFirst reports whether e, which reads v, always does so before it has any effect.

@@ -17,6 +17,7 @@ import (
 const (
 	maxInstructions = 1 << 19 // once all calls are inlined
 	maxCallDepth    = 100
+	maxSites        = 1 << 20
 	maxDepth        = 2000 // of branches and calls within one another
 )
 
@@ -42,6 +43,7 @@ type lowerer struct {
 	start     ir.Builder // of the kernel
 
 	count, depth int
+	bytes        map[pointer.Space]int // of all objects
 }
 
 // function is what is known of one before it is inlined.
@@ -62,6 +64,7 @@ type function struct {
 type frame struct {
 	*function
 	outer       *frame
+	calls       int      // that it is within
 	caller      *ir.Site // nil for the entry
 	librarySite *ir.Site
 	exit        *ir.Block
@@ -87,6 +90,7 @@ func newLowerer(m *Module, s *Signature, options Options) *lowerer {
 		functions: map[*syntax.Function]*function{},
 		globals:   map[string]*pointer.Object{},
 		strings:   texts{},
+		bytes:     map[pointer.Space]int{},
 		files:     map[int]*file{},
 		sites:     map[siteKey]*ir.Site{},
 	}
@@ -96,7 +100,11 @@ func newLowerer(m *Module, s *Signature, options Options) *lowerer {
 type failure struct{ error }
 
 func (l *lowerer) giveUp(format string, args ...any) {
-	panic(failure{fmt.Errorf("%s cannot be translated: %s", l.signature.Name, fmt.Sprintf(format, args...))})
+	at := l.Name
+	if l.Site != nil {
+		at = l.Site.Path()[0].String()
+	}
+	panic(failure{fmt.Errorf("%s: %s cannot be translated: %s", at, l.signature.Name, fmt.Sprintf(format, args...))})
 }
 
 // entry makes the program's code.
@@ -124,6 +132,9 @@ func (l *lowerer) entry(f *syntax.Function) (err error) {
 		l.Site = l.sourceSite(l.firstSource, l.name, nil)
 	}
 	l.program.Site, l.start.Site = l.Site, l.Site
+	if f.InClusters {
+		return Unsupported{At: l.Site.Path()[0].String(), What: "a launch in clusters"}
+	}
 	l.arguments()
 	l.run()
 	l.program.Body = slices.Concat(l.start.Body, l.Body)
@@ -275,11 +286,11 @@ func (l *lowerer) call(in *instruction) {
 }
 
 func (l *lowerer) inline(f *syntax.Function, results, args []syntax.Operand) {
-	depth := 0
-	for active := l.frame; active != nil; active = active.outer {
-		if depth++; active.Function == f || depth > maxCallDepth {
-			refuse("recursion in "+active.name, "")
-		}
+	if l.isActive(f) {
+		refuse("recursion in "+bareName(f.Name), "")
+	}
+	if l.calls > maxCallDepth {
+		l.giveUp("its calls are more than %d deep", maxCallDepth)
 	}
 	caller, callee, site := l.frame, l.newFrame(f), l.Site
 	// A parameter in memory is the caller's own variable. One in a register is a copy.
@@ -299,7 +310,7 @@ func (l *lowerer) inline(f *syntax.Function, results, args []syntax.Operand) {
 	callee.exit = &ir.Block{Site: site}
 	func() {
 		defer func() { l.frame, l.Site = caller, site }()
-		l.frame = callee
+		l.frame, callee.calls = callee, caller.calls+1
 		callee.exit.Body = l.nested(l.run)
 	}()
 	l.Emit(callee.exit)

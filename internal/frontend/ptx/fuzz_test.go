@@ -57,6 +57,7 @@ mad.wide.s32 %d1, %r0, %r0, %d0; cvt.u32.u64 %r1, %d1; div.s32 %r1, %r1, 3;
 mul24.lo.s32 %r1, %r0, 3; sad.u32 %r1, %r1, %r0, 1; dp4a.s32.u32 %r1, %r1, %r0, 0;
 lop3.b32 %r1, %r0, %r0, 1, 0x96; shf.l.wrap.b32 %r1, %r1, %r0, 3; prmt.b32 %r1, %r1, %r0, 0x3210;
 bfe.s32 %r1, %r0, 1, 4; bfi.b32 %r1, %r1, %r0, 2, 3; bfind.shiftamt.u32 %r1, %r1; popc.b64 %r1, %d0;
+ld.u64 %d1, [%d0]; L: ld.u32 %r1, [%d1]; add.u32 %r2, %r1, 1; @%p0 bra L; st.u32 [%d0], %r2;
 fns.b32 %r1, %r0, 0, 1; bmsk.clamp.b32 %r1, %r1, 3; szext.wrap.s32 %r1, %r1, 4; brev.b32 %r1, %r1;
 mul.f32 %r2, %r0, 0f40000000; neg.f32 %r3, %r2; add.f32 %r1, %r3, 1.5;
 fma.rz.ftz.sat.f32 %r1, %r0, %r0, %r0; ex2.approx.f32 %r1, %r1; sqrt.rn.f64 %d1, 2.0;

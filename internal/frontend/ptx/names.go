@@ -11,16 +11,25 @@ import (
 	"github.com/gridemu/gridemu/internal/frontend/ptx/syntax"
 )
 
+// demangled leaves a huge symbol as it is, since that would take quadratic time.
+func demangled(symbol string, options ...demangle.Option) string {
+	const longest = 8 << 10
+	if len(symbol) > longest {
+		return symbol
+	}
+	return demangle.Filter(symbol, options...)
+}
+
 // sourceName returns what C++ calls a symbol, without its parameters: "ns::sum<float, 4>", say.
 func sourceName(symbol string) string {
 	const longest = 16 // as a power of two
-	name := demangle.Filter(symbol, demangle.NoParams, demangle.NoRust, demangle.MaxLength(longest))
+	name := demangled(symbol, demangle.NoParams, demangle.NoRust, demangle.MaxLength(longest))
 	return strings.ReplaceAll(name, "(anonymous namespace)::", "")
 }
 
 // bareName returns the last identifier of a symbol's name, without any template's arguments.
 func bareName(symbol string) string {
-	name := demangle.Filter(symbol, demangle.NoParams, demangle.NoRust, demangle.NoTemplateParams, demangle.MaxLength(16))
+	name := demangled(symbol, demangle.NoParams, demangle.NoRust, demangle.NoTemplateParams, demangle.MaxLength(16))
 	return name[strings.LastIndex(name, ":")+1:]
 }
 

@@ -16,12 +16,16 @@ const (
 	maxPrivate = 256 << 10
 	maxShared  = 4 << 20
 	maxTable   = 16 << 20
+	maxInSpace = 32 << 20 // with all others
 )
 
 func (l *lowerer) add(model pointer.Object) *pointer.Object {
 	limit := map[pointer.Space]int{pointer.Private: maxPrivate, pointer.Shared: maxShared, pointer.Table: maxTable}[model.Space]
 	if model.Size > limit {
 		refuse("the array "+model.Name, "it is over the limit of "+words.Bytes(limit))
+	}
+	if l.bytes[model.Space] += model.Size; l.bytes[model.Space] > maxInSpace {
+		l.giveUp("its arrays have more than %s in all", words.Bytes(maxInSpace))
 	}
 	o := l.program.Add(model)
 	if o == nil {

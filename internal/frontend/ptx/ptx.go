@@ -56,7 +56,9 @@ func (m *Module) Translate(s *Signature, options Options) (_ *ir.Kernel, err err
 	if err := l.entry(entry); err != nil {
 		return nil, err
 	}
-	l.program.Resolve()
+	if err := l.program.Resolve(); err != nil {
+		return nil, fmt.Errorf("%s cannot be translated: %w", s.Name, err)
+	}
 	if err := refusalsIn(l.program.Body); err != nil {
 		return nil, err
 	}

@@ -60,12 +60,14 @@ func TestBrokenAndHugeKernelsAreRefused(t *testing.T) {
 
 		{"recursion", ".func f() { call f; }", "call f;", "k.ptx:2: recursion in f is not supported"},
 		{"mutual recursion", ".func g(); .func f() { call g; } .func g() { call f; }", "call f;", "k.ptx:2: recursion in f is not supported"},
-		{"deep calls", ".func f500() {}" + countingDown(500, ".func f#() { call f^; }"), "call f0;", "k.ptx:2: "},
+		{"deep calls", ".func f500() {}" + countingDown(500, ".func f#() { call f^; }"), "call f0;", "k.ptx:2: k cannot be translated: its calls are more than 100 deep"},
 		{"calls that double", ".func f60() {" + strings.Repeat("ret;", 1000) + "}" + countingDown(60, ".func f#() { call f^; call f^; }"), "call f0;", "more than 524,288 instructions once its calls are inlined"},
 
 		{"a huge private array", "", ".local .b8 a[1000000000]; st.u32 [a], 0;", "over the limit of 256 KiB"},
 		{"a huge shared array", ".shared .b8 a[1000000000];", "st.u32 [a], 0;", "k.ptx:3: the array a is not supported: it is over the limit of 4 MiB"},
 		{"a huge table", ".global .b8 $a[1000000000];", "ld.u32 %r1, [$a];", "over the limit of 16 MiB"},
+		{"many large arrays", "", countingUp(200, ".local .b8 a#[250000]; st.u32 [a#], 0;"), "more than 32 MiB in all"},
+		{"a long chain of copies", "", "L:" + countingUp(many, "mov.u32 %r1#, %r1^;") + "add.u32 %r110000, %r0, %r10; @%p0 bra L; st.u32 [%d0], %r10;", "its pointers take too long to follow"},
 		{"many shared arrays", countingUp(200, ".shared .b32 a#;"), countingUp(200, "st.u32 [a#], 0;"), "more than 127 arrays in shared memory"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -60,11 +60,12 @@ func (m *Module) Signature(symbol string) (_ *Signature, err error) {
 func (s *Signature) addParams(m *Module, entry *syntax.Function) error {
 	described := cmp.Or(m.info.Function(entry.Name), new(debug.Function)).Params
 	pointers := pointersOf(entry)
+	total := 0
 	for i, p := range entry.Params {
 		name := fmt.Sprint("p", i)
-		switch {
-		case p.Size == 0 || p.Size > maxParamBytes:
-			return fmt.Errorf("%s:%d: a parameter has from 1 to %d bytes", m.Name, p.Line, maxParamBytes)
+		switch total += p.Size; {
+		case p.Size == 0 || total > maxParamBytes:
+			return fmt.Errorf("%s:%d: a parameter has from 1 to %d bytes, and so have all together", m.Name, p.Line, maxParamBytes)
 		case len(described) == len(entry.Params) && described[i].Type != nil && described[i].Type.Size == p.Size:
 			s.addParts(cmp.Or(described[i].Name, name), described[i].Type, i, 0)
 		case p.Size == 8 && (p.IsPointer || pointers[p]):

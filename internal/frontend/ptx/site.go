@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridemu/gridemu/emu/finding"
 	"github.com/gridemu/gridemu/internal/base/lazy"
+	"github.com/gridemu/gridemu/internal/base/words"
 	"github.com/gridemu/gridemu/internal/frontend/ptx/debug"
 	"github.com/gridemu/gridemu/internal/frontend/ptx/syntax"
 	"github.com/gridemu/gridemu/internal/ir"
@@ -58,6 +59,9 @@ type siteKey struct {
 func (l *lowerer) siteAt(key siteKey) *ir.Site {
 	if l.sites[key] != nil {
 		return l.sites[key]
+	}
+	if len(l.sites) > maxSites {
+		l.giveUp("its lines are inlined in more than %s places", words.Number(maxSites))
 	}
 	f := l.file(key.file)
 	s := &ir.Site{

@@ -110,6 +110,7 @@ func (m *move) offsetIn(o *Object, address *ir.Expr) form {
 
 // inAny decides at run time which object an address is in.
 func (m *move) inAny(objects []*Object, address *ir.Expr) {
+	m.spend(32 * len(objects))
 	done := new(ir.Block)
 	done.Body = m.Nested(func() {
 		for _, o := range objects { // shared memory comes first, since the range of a null pointer covers it

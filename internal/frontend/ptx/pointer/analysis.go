@@ -76,6 +76,7 @@ func (p *Program) analyze() *analysis {
 // block reports whether control can reach the end of body.
 func (a *analysis) block(body []ir.Stmt) bool {
 	for _, s := range body {
+		a.spend(1)
 		a.reached[s] = true
 		if !a.statement(s) {
 			return false

@@ -7,6 +7,8 @@
 package pointer
 
 import (
+	"errors"
+
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 )
@@ -112,6 +114,7 @@ type Program struct {
 	*ir.Kernel
 	Mode Mode
 
+	budget    int
 	objects   []*Object
 	counts    map[Space]int
 	bases     map[*ir.Var]*Object
@@ -170,8 +173,26 @@ func (p *Program) WithText(address, operand *ir.Expr, read TextReader) ir.Stmt {
 	return call
 }
 
+var errTooComplex = errors.New("its pointers take too long to follow")
+
+// spend counts steps against the budget, which keeps Resolve's time in proportion to the kernel's size.
+func (p *Program) spend(steps int) {
+	if p.budget -= steps; p.budget < 0 {
+		panic(errTooComplex)
+	}
+}
+
 // Resolve leaves the kernel with no placeholder, and simplified.
-func (p *Program) Resolve() {
+func (p *Program) Resolve() (err error) {
+	defer func() {
+		if p.budget < 0 {
+			_, err = recover(), errTooComplex
+		}
+	}()
+	p.budget = 4 << 20
+	for range ir.Statements(p.Body) {
+		p.budget += 200
+	}
 	var a *analysis
 	for changed := true; changed; {
 		p.markUnset()
@@ -186,6 +207,7 @@ func (p *Program) Resolve() {
 	if p.Mode == Checked {
 		makeGuessesAtomic(&p.Func)
 	}
+	return nil
 }
 
 func op(o ir.Op, operands ...*ir.Expr) *ir.Expr { return ir.New(o, nil, operands...) }

@@ -188,5 +188,7 @@ func (s *scanner) tuning(f *Function) {
 		f.MaxThreads = numbers
 	case name == "reqntid":
 		f.RequiredThreads = numbers
+	case name == "explicitcluster" || name == "reqnctapercluster":
+		f.InClusters = true
 	}
 }

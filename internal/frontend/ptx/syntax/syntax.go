@@ -34,6 +34,7 @@ type Function struct {
 	Params, Results []*Variable
 	// MaxThreads and RequiredThreads are an entry's limits on a block, for each axis that has one.
 	MaxThreads, RequiredThreads []int
+	InClusters                  bool // its blocks are launched in those
 
 	body func() (*Body, error)
 }

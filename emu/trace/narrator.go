@@ -200,7 +200,7 @@ func (w *watcher) AccessValue(a sched.Access, offset int, value *dtype.Layout) {
 	}
 }
 
-func (w *watcher) Atomic(a sched.AtomicAccess) {
+func (w *watcher) Atomic(a *sched.AtomicAccess) {
 	at := location{w.region, a.Index*w.region.Elem.Size + int(a.Offset), layoutOf(a)}
 	e := w.access(Atomic, at)
 	if e == nil {
@@ -218,7 +218,7 @@ func (w *watcher) Atomic(a sched.AtomicAccess) {
 }
 
 // layoutOf returns the type that an atomic is on.
-func layoutOf(a sched.AtomicAccess) *dtype.Layout {
+func layoutOf(a *sched.AtomicAccess) *dtype.Layout {
 	k := cmp.Or(a.Format, a.Kind)
 	if k.Size() == a.Kind.Size() {
 		return k.Layout()

@@ -46,7 +46,7 @@ func (l writerListener) Watch(r *memory.Region) sched.Watcher {
 	return &l
 }
 
-func (l *writerListener) Atomic(a sched.AtomicAccess) {
+func (l *writerListener) Atomic(a *sched.AtomicAccess) {
 	if a.Writes {
 		l.write(a.Address(l.region), a.Kind.Size())
 	}

@@ -38,29 +38,29 @@ func plainAccess(a sched.Access) access {
 	return access{reads: a == sched.Read, writes: a == sched.Write}
 }
 
-func atomicAccess(a sched.AtomicAccess) access {
-	op := a.Op
-	result := access{reads: op != ir.AtomicStore, writes: a.Writes, atomic: true}
-	result.used, result.op = a.Used, op
-	result.volatile, result.narrow = a.Volatile, a.Scope == ir.GroupScope
+// setAtomic works in place: to copy a struct that was just written field by field stalls the CPU.
+func (a *access) setAtomic(made *sched.AtomicAccess) {
+	op := made.Op
+	a.reads, a.writes, a.atomic = op != ir.AtomicStore, made.Writes, true
+	a.used, a.op = made.Used, op
+	a.volatile, a.narrow = made.Volatile, made.Scope == ir.GroupScope
 	switch {
 	case op == ir.AtomicLoad:
-		result.class = test
-	case a.Operand == 0 && (op.IsSum() || op == ir.AtomicOr || op == ir.AtomicXor):
-	case op == ir.AtomicStore, op == ir.AtomicExchange && !a.Used:
-		result.class, result.value = overwrite, a.Operand
-	case (a.Kind.IsFloat() || a.Format != 0) && op.IsSum():
-		result.class = rounding
+		a.class = test
+	case made.Operand == 0 && (op.IsSum() || op == ir.AtomicOr || op == ir.AtomicXor):
+	case op == ir.AtomicStore, op == ir.AtomicExchange && !made.Used:
+		a.class, a.value = overwrite, made.Operand
+	case (made.Kind.IsFloat() || made.Format != 0) && op.IsSum():
+		a.class = rounding
 	case op == ir.AtomicExchange || op == ir.AtomicCAS:
-		result.class = exchange
-	case a.Used:
-		result.class = ticket
+		a.class = exchange
+	case made.Used:
+		a.class = ticket
 	case op == ir.AtomicSub:
-		result.class = commuting + class(ir.AtomicAdd)
+		a.class = commuting + class(ir.AtomicAdd)
 	default:
-		result.class = commuting + class(op)
+		a.class = commuting + class(op)
 	}
-	return result
 }
 
 // observes reports whether the kernel may use what an atomic finds.

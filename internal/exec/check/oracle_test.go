@@ -153,7 +153,7 @@ func (x witness) Access(a sched.Access, index int) {
 	x.access(index, a == sched.Read, a == sched.Write, false)
 }
 
-func (x witness) Atomic(a sched.AtomicAccess) {
+func (x witness) Atomic(a *sched.AtomicAccess) {
 	x.access(a.Index, a.Op != ir.AtomicStore, a.Writes, true)
 }
 

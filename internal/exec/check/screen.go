@@ -121,11 +121,11 @@ func (s *screen) after(old word, p probe, foreign word) word {
 
 func (s *screen) Watch(r *memory.Region) sched.Watcher {
 	if r.Local {
-		return s.watchLocal(r)
+		return withGrain(s.watchLocal(r), r)
 	}
 	for _, shadow := range s.shadows {
 		if shadow.holds(r) {
-			return s.watchGlobal(r, shadow)
+			return withGrain(s.watchGlobal(r, shadow), r)
 		}
 	}
 	if r.Written != nil {

@@ -11,6 +11,21 @@ import (
 	"github.com/gridemu/gridemu/internal/memory"
 )
 
+// grained watches an array whose elements are accessed in parts. It is apart so that others pay nothing for that.
+type grained struct {
+	sched.ByteWatcher
+	size int // of an element
+}
+
+func (g *grained) Access(a sched.Access, i int) { g.AccessBytes(a, i*g.size, g.size) }
+
+func withGrain(w sched.ByteWatcher, r *memory.Region) sched.Watcher {
+	if r.Grain == 0 {
+		return w
+	}
+	return &grained{w, r.Elem.Size}
+}
+
 // global watches a buffer that may be written.
 type global struct {
 	*screen
@@ -26,10 +41,6 @@ func (s *screen) watchGlobal(r *memory.Region, shadow *shadow) *global {
 }
 
 func (g *global) Access(a sched.Access, i int) {
-	if g.r.Grain != 0 {
-		g.AccessBytes(a, i*g.r.Elem.Size, g.r.Elem.Size)
-		return
-	}
 	for cell := g.first + i*g.each; cell < g.first+(i+1)*g.each; cell++ {
 		p, state := g.touch(cell, probes[a])
 		unwritten := a == sched.Read && g.isUnwritten(state, i)
@@ -47,8 +58,9 @@ func (g *global) AccessBytes(a sched.Access, offset, size int) {
 	}
 }
 
-func (g *global) Atomic(a sched.AtomicAccess) {
-	access := atomicAccess(a)
+func (g *global) Atomic(a *sched.AtomicAccess) {
+	var access access
+	access.setAtomic(a)
 	visit := func(cell int, at spot) {
 		probe := g.commuter.probe(&access)
 		if access.narrow { // only the judge can tell whether another work-group has a part
@@ -79,7 +91,9 @@ func (g *global) spotOf(cell, i int) spot {
 	return spot{g.r, i, int32((cell - g.first - i*g.each) * g.cellSize), int32(g.cellSize)}
 }
 
-func offsetOf(a sched.AtomicAccess, r *memory.Region) int { return a.Index*r.Elem.Size + int(a.Offset) }
+func offsetOf(a *sched.AtomicAccess, r *memory.Region) int {
+	return a.Index*r.Elem.Size + int(a.Offset)
+}
 
 //go:norace
 func (g *global) isUnwritten(state word, i int) bool {
@@ -160,10 +174,6 @@ func (l *local) touch(i int, p probe) word {
 }
 
 func (l *local) Access(a sched.Access, i int) {
-	if l.r.Grain != 0 {
-		l.AccessBytes(a, i*l.r.Elem.Size, l.r.Elem.Size)
-		return
-	}
 	state := l.touch(i, probes[a])
 	unwritten := a == sched.Read && state&written == 0
 	if unwritten || state&judged != 0 {
@@ -179,8 +189,9 @@ func (l *local) AccessBytes(a sched.Access, offset, size int) {
 	}
 }
 
-func (l *local) Atomic(a sched.AtomicAccess) {
-	access := atomicAccess(a)
+func (l *local) Atomic(a *sched.AtomicAccess) {
+	var access access
+	access.setAtomic(a)
 	visit := func(cell int, at spot) {
 		state := l.touch(cell, l.commuter.probe(&access))
 		unwritten := state&written == 0
@@ -244,7 +255,7 @@ func (in *input) Access(_ sched.Access, i int) {
 	}
 }
 
-func (in *input) Atomic(sched.AtomicAccess) {} // a buffer that has atomics is not read-only
+func (in *input) Atomic(*sched.AtomicAccess) {} // a buffer that has atomics is not read-only
 
 // element is an element of a buffer, or of one work-group's local array.
 type element struct {

@@ -200,7 +200,8 @@ func (m *machine) transfer(n *note, f frame, in *instr) {
 
 func (m *machine) atomic(n *note, f frame, in *instr) {
 	s, array := n.atomic, m.array(f, in)
-	access := s.start
+	access := &m.lastAtomic
+	*access = s.start
 	access.Index = f.int(in.a)
 	access.Operand = f.get(access.Kind, in.b)
 	if !s.isOfElements || uint(access.Index) >= uint(array.len) {
@@ -210,7 +211,7 @@ func (m *machine) atomic(n *note, f frame, in *instr) {
 		}
 		access.Index, access.Offset = offset/array.size, int32(offset%array.size)
 	}
-	old := m.w.Atomic(array.view, &access, f.get(access.Kind, in.c))
+	old := m.w.Atomic(array.view, access, f.get(access.Kind, in.c))
 	*f.u64(in.d) = old
 	if s.Reordered && m.w.Current.State != sched.Failed {
 		m.addToTotal(s.Atomic, access.Address(array.view.Region), old, access.Operand)

@@ -83,6 +83,8 @@ type machine struct {
 	tables  []uint64
 	arrays  []array // by the number of the memory
 
+	lastAtomic sched.AtomicAccess // is here so that none is allocated
+
 	// These are for a kernel with a SumPlan.
 	sums   reorder.Sums
 	sumsOf int // the worker's Started, when the sums were last reset

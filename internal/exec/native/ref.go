@@ -108,10 +108,11 @@ func Atomic[T any](op ir.AtomicOp, r Ref, i int, operand, expected T) (old T) {
 	}
 	r.check(sched.Update, i, size)
 	t, view := r.port.thread, r.port.view
-	access := r.atomicAccess(op, i, size)
+	access := &t.lastAtomic
+	*access = r.atomicAccess(op, i, size)
 	kind := access.Kind
 	access.Operand = kind.Load(unsafe.Pointer(&operand))
-	bits := t.w.Atomic(view, &access, kind.Load(unsafe.Pointer(&expected)))
+	bits := t.w.Atomic(view, access, kind.Load(unsafe.Pointer(&expected)))
 	kind.Store(unsafe.Pointer(&old), bits)
 	switch t.w.Current.State {
 	case sched.Failed:

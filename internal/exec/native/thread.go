@@ -31,6 +31,8 @@ type thread struct {
 	// Loops cannot be counted, so the accesses that take the slow path are.
 	fuel, spent int
 	turn        [2]int // the pass and the work-item that made them
+
+	lastAtomic sched.AtomicAccess // is here so that none is allocated
 }
 
 func newThread(w *sched.Worker, k Kernel, g *grains) *thread {

@@ -208,6 +208,6 @@ func (w *watcher) AccessValue(a sched.Access, offset int, value *dtype.Layout) {
 	w.join(action(a), w.region, value.Size, offset)
 }
 
-func (w *watcher) Atomic(a sched.AtomicAccess) {
+func (w *watcher) Atomic(a *sched.AtomicAccess) {
 	w.join(action(sched.Update), w.region, a.Kind.Size(), a.Index*w.region.Elem.Size+int(a.Offset))
 }

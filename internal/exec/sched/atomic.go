@@ -23,7 +23,7 @@ func (w *Worker) Atomic(v *View, a *AtomicAccess, expected uint64) uint64 {
 	}
 	if v.Watcher != nil {
 		a.Writes = writes
-		v.Watcher.Atomic(*a)
+		v.Watcher.Atomic(a)
 	}
 
 	if result != old {

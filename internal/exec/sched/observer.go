@@ -32,11 +32,13 @@ type Listener interface {
 // Watcher is told of each access by the running work-item to one region, just before it is made.
 type Watcher interface {
 	Access(a Access, index int)
-	Atomic(a AtomicAccess)
+	// Atomic must not keep a.
+	Atomic(a *AtomicAccess)
 }
 
 // ByteWatcher is a [Watcher] that tells the parts of an element apart. Others hear of each element that an access touches.
 type ByteWatcher interface {
+	Watcher
 	AccessBytes(a Access, offset, size int)
 }
 

@@ -1,7 +1,7 @@
 package toolchain
 
 import (
-	"encoding/gob"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"os"
@@ -65,7 +65,7 @@ func (s slot) load() *Builds {
 	}
 	defer file.Close()
 	var e entry
-	if gob.NewDecoder(file).Decode(&e) != nil {
+	if json.UnmarshalRead(file, &e) != nil {
 		return nil
 	}
 	for path, stamp := range e.Stamps {
@@ -88,7 +88,7 @@ func (s slot) save(builds *Builds, files []string) {
 	if s.path == "" || len(files) == 0 || os.MkdirAll(filepath.Dir(s.path), 0o700) != nil {
 		return
 	}
-	_ = whole.Write(s.path, func(w io.Writer) error { return gob.NewEncoder(w).Encode(e) })
+	_ = whole.Write(s.path, func(w io.Writer) error { return json.MarshalWrite(w, e) })
 	others, _ := os.ReadDir(filepath.Dir(s.path))
 	for _, other := range others {
 		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > keptFor {

@@ -43,13 +43,13 @@ func TestGridBarrierOrdersTheLaunch(t *testing.T) {
 func TestGridBarrierFaults(t *testing.T) {
 	eachEngine(t, func(t *testing.T, e emu.Reference) {
 		eachCoreCount(func() {
-			mustFind(t, e, func(it *emu.Item, a ints) {
+			mustFind(t, e, func(it *emu.Item, _ ints) {
 				it.GridBarrier()
 				if it.GroupID(0) != 5 {
 					it.GridBarrier() // here
 				}
 			}, line(40, 4), zeros(1), emu.BarrierDivergence, "only 9 of the 10 work-groups", "work-group 5 returned")
-			mustFind(t, e, func(it *emu.Item, a ints) {
+			mustFind(t, e, func(it *emu.Item, _ ints) {
 				if it.LocalID(0) == 0 {
 					it.GridBarrier() // here
 				}

@@ -99,7 +99,9 @@ type emulatedKernel struct {
 	loaded map[int]*emu.Kernel // by the size of dynamic shared memory
 }
 
-func (*emulatedKernel) Signature() ([]driver.Param, error) { return nil, errors.New("it takes no twins") }
+func (*emulatedKernel) Signature() ([]driver.Param, error) {
+	return nil, errors.New("it takes no twins")
+}
 
 func (*emulatedKernel) Release() error { return nil }
 

@@ -143,11 +143,12 @@ func (j *judge) why(in *incident) string {
 	} else if j.isAmongLanes(in) {
 		why += "; lanes need not move together in lock-step, so even within a sub-group this takes a Barrier or a SubGroupBarrier"
 	}
-	if a.volatile || b.volatile {
+	switch {
+	case a.volatile || b.volatile:
 		why += "; volatile does not order them"
-	} else if a.atomic || b.atomic {
+	case a.atomic || b.atomic:
 		why += "; only one of the two is atomic"
-	} else if a.group.hasAtomics {
+	case a.group.hasAtomics:
 		why += "; an atomic orders them only with a Fence before its write and another after its read"
 	}
 	return why

@@ -20,7 +20,7 @@ func (c *compiler) value(e *ir.Expr) reg {
 		return c.variable(e.Var)
 	case e.Op == ir.Read && e.X.Op == ir.Const && e.Var.Storage == ir.Private:
 		return c.variable(e.Var) + reg(e.X.Bits*regSize)
-	case e.Op == ir.Convert && keepsBits(e.X.Kind, e.Kind):
+	case e.Op == ir.Convert && (keepsBits(e.X.Kind, e.Kind) || isLocalQuery(e.X) && e.Kind.IsInteger() && e.Kind.Size() == 4):
 		return c.value(e.X)
 	case e.Op == ir.CheckAligned:
 		return c.checkAligned(e)
@@ -42,6 +42,11 @@ func (c *compiler) valueOrZero(e *ir.Expr) reg {
 		return c.number(0)
 	}
 	return c.value(e)
+}
+
+// isLocalQuery reports whether e is within the size of a work-group.
+func isLocalQuery(e *ir.Expr) bool {
+	return e.Op == ir.LocalID || e.Op == ir.LocalSize || e.Op == ir.LocalIndex
 }
 
 // keepsBits reports whether a register is the same after a conversion.

@@ -169,7 +169,7 @@ func (m *machine) check(e *ir.Expr, f frame, in *instr) {
 }
 
 func (m *machine) other(n *note, f frame) {
-	switch s := n.stmt.(type) {
+	switch s := n.stmt.(type) { //nolint:gochecksumtype // the rest have instructions of their own
 	case *ir.CheckSlice:
 		m.checkSlice(n.regs, f)
 	case *ir.Fence:

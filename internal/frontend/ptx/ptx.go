@@ -53,6 +53,7 @@ func (m *Module) Translate(s *Signature, options Options) (_ *ir.Kernel, err err
 		return nil, fmt.Errorf("%s has no entry %s", m.Name, s.Symbol)
 	}
 	l := newLowerer(m, s, options)
+	l.program.IsTraced = options.Shown
 	if err := l.entry(entry); err != nil {
 		return nil, err
 	}

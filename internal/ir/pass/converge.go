@@ -86,7 +86,7 @@ func (c *converger) block(body []ir.Stmt) (out []ir.Stmt) {
 func (c *converger) waiting(s ir.Stmt) []ir.Stmt {
 	b := &ir.Builder{Site: ir.SiteOf(s)}
 	end, next := ir.End(s), ir.Next(s)
-	switch s := s.(type) {
+	switch s := s.(type) { //nolint:gochecksumtype // no other waits
 	case *ir.Barrier:
 		return []ir.Stmt{&ir.Barrier{Site: s.Site, Active: c.active}}
 	case *ir.Collective:

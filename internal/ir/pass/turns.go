@@ -167,7 +167,7 @@ func (t *turns) enters(condition *ir.Expr) *ir.Expr {
 
 // statement rewrites one that pauses.
 func (t *turns) statement(s ir.Stmt) ir.Stmt {
-	switch s := s.(type) {
+	switch s := s.(type) { //nolint:gochecksumtype // no other pauses
 	case *ir.Barrier:
 		return t.pause(s.Site, ir.False, t.alone)
 	case *ir.Collective:

@@ -113,6 +113,8 @@ const (
 type Program struct {
 	*ir.Kernel
 	Mode Mode
+	// IsTraced is set if each of the source's branches is to be seen.
+	IsTraced bool
 
 	budget    int
 	objects   []*Object
@@ -203,7 +205,7 @@ func (p *Program) Resolve() (err error) {
 		changed = a.readTexts(false) || a.promote() || a.readTexts(true)
 	}
 	a.lower()
-	tidy(&p.Func)
+	tidy(&p.Func, p.Mode != Checked || p.IsTraced)
 	if p.Mode == Checked {
 		makeGuessesAtomic(&p.Func)
 	}

@@ -1,6 +1,8 @@
 package pointer
 
 import (
+	"slices"
+
 	"github.com/gridemu/gridemu/internal/dtype"
 	"github.com/gridemu/gridemu/internal/ir"
 )
@@ -27,7 +29,7 @@ func (a *analysis) lower() {
 	}
 	l.chooseElements()
 	body := ir.Replace(a.Body, l.statement)
-	a.Body = append(l.start.Body, body...)
+	a.Body = slices.Concat(l.start.Body, body)
 }
 
 func (l *lowering) findAddressParts() {

@@ -8,12 +8,19 @@ import (
 )
 
 // tidy removes what registers leave behind, and gives loops the shape that back ends know.
-func tidy(f *ir.Func) {
+func tidy(f *ir.Func, keepsBranches bool) {
 	for range 2 {
 		forwardCopies(f)
 		sweep(f)
 		ir.Simplify(f)
 	}
+	if !keepsBranches {
+		f.Body = joinConditions(f.Body)
+		ir.Simplify(f)
+	}
+	findGlobalIDs(f)
+	sweep(f)
+	f.Body = sink(f.Body, ir.UsageOf(f))
 	for loop := range ir.Every[*ir.Loop](f.Body) {
 		hoistCondition(loop)
 	}

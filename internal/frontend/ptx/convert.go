@@ -100,6 +100,10 @@ func (l *lowerer) convertNumber(in *instruction) {
 			largest := to.kind.Float(to.kind.Round(math.Inf(1)) - 1)
 			x = l.compute(ir.Min, l.compute(ir.Max, x, float(x.Kind, -largest)), float(x.Kind, largest))
 		}
+		if from.kind == dtype.Float64 && to.kind != from.kind && !to.saturates {
+			x = l.Leaf(x)
+			return op(ir.Select, op(ir.Eq, x, x), to.finished(to.converted(x)), narrowedNaN(x, to.kind))
+		}
 		return to.finished(to.converted(x))
 	}
 	if to.isPair {
@@ -107,6 +111,15 @@ func (l *lowerer) convertNumber(in *instruction) {
 	} else {
 		l.put(in, one(1))
 	}
+}
+
+// narrowedNaN returns a float64 NaN in a narrower format. It is quiet, and keeps its sign and the top of its payload.
+func narrowedNaN(x *ir.Expr, k dtype.Kind) *ir.Expr {
+	bits, width, fraction := as(dtype.Uint64, x), 8*k.Size(), k.Precision()-1
+	sign := with(ir.Shl, with(ir.Shr, bits, 63), width-1)
+	payload := with(ir.And, with(ir.Shr, bits, 52-fraction), 1<<fraction-1)
+	quiet := int(k.Round(math.Inf(1))) | 1<<(fraction-1)
+	return as(k.Storage(), with(ir.Or, op(ir.Or, sign, payload), quiet))
 }
 
 // toInteger saturates. A NaN gives 0, but the top bit alone if either kind has 64 bits.

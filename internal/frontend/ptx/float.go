@@ -331,11 +331,18 @@ func (l *lowerer) extremumOfFloats(in *instruction) {
 		extremum = choices[1]
 	}
 	ofSizes := in.has("xorsign") && in.has("abs")
+	n := 0 // of the numbers of a pair
 	a.each(in, 2, func(x []*ir.Expr) *ir.Expr {
 		if !ofSizes {
 			return a.compute(extremum, x[0], x[1])
 		}
-		sign := op(ir.Xor, as(dtype.Int32, x[0]), as(dtype.Int32, x[1]))
+		// The signs are the operands' own, since a NaN has lost its sign by now.
+		signOf := func(i int) *ir.Expr {
+			bits := part(a.get(in, i, a.storage()), n, dtype.Unsigned(a.kind.Size()))
+			return with(ir.Shl, as(dtype.Uint32, bits), 32-8*a.kind.Size())
+		}
+		sign := op(ir.Xor, signOf(1), signOf(2))
+		n++
 		return a.compute(ir.Canonical, withSign(a.compute(extremum, op(ir.Abs, x[0]), op(ir.Abs, x[1])), sign))
 	})
 }

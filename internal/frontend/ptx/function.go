@@ -230,7 +230,11 @@ func (l *lowerer) study(declared *syntax.Function) *function {
 		}
 	}
 	if !l.Debug {
-		f.plan = planFusion(body, f.graph)
+		var params []*syntax.Variable
+		if declared.IsEntry {
+			params = declared.Params
+		}
+		f.plan = planFusion(body, f.graph, params)
 	}
 	return f
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // PTX does not fix every bit: ptxas fuses a product into the sums that use it, where neither says how to
-// round. These rules are from recordings of small kernels on an H100.
+// round. These rules are from recordings of small kernels on an H100, and from their machine code.
 
 // fusionPlan is what ptxas does to one function. In the zero fusionPlan it does nothing.
 type fusionPlan struct {
@@ -48,8 +48,9 @@ func (p *fusionPlan) varies(o syntax.Operand) bool {
 // candidate is a product that may be fused.
 type candidate struct {
 	*syntax.Instruction
-	sums     int // that use it
-	exits    int // the planner's, when it was made
+	sums     int  // that use it
+	splits   int  // the planner's, when it was made
+	travels  bool // a factor needs no register, so ptxas moves it to its sums, even in other blocks
 	isBarred bool
 }
 
@@ -58,7 +59,11 @@ type planner struct {
 	*fusionPlan
 	writes map[*syntax.Variable]int
 	sums   []openSum
-	exits  int // counts the guarded ones, which for ptxas end a block
+	splits int // counts the instructions at which ptxas ends a block
+
+	params     []*syntax.Variable              // of an entry
+	banked     map[*syntax.Variable]bool       // the registers that stand for a parameter or for constant memory
+	travellers map[*syntax.Variable]*candidate // by a register that holds nothing else
 
 	// held has the registers that each block has written so far, with any product that is in them.
 	held map[*block]map[*syntax.Variable]*candidate
@@ -73,13 +78,16 @@ type openSum struct {
 	operands [3]*candidate
 }
 
-func planFusion(body *syntax.Body, g graph) *fusionPlan {
+func planFusion(body *syntax.Body, g graph, params []*syntax.Variable) *fusionPlan {
 	p := &planner{
 		fusionPlan: &fusionPlan{map[*syntax.Instruction]int{}, map[*syntax.Variable]bool{}, map[*syntax.Variable]syntax.Operand{}},
 		writes:     map[*syntax.Variable]int{},
 		held:       map[*block]map[*syntax.Variable]*candidate{},
 		readers:    map[*syntax.Variable][]*block{},
 		holders:    map[*syntax.Variable]bool{},
+		params:     params,
+		banked:     map[*syntax.Variable]bool{},
+		travellers: map[*syntax.Variable]*candidate{},
 	}
 	for _, in := range body.Instructions {
 		eachResult(in, func(v *syntax.Variable) { p.writes[v]++ })
@@ -94,8 +102,9 @@ func planFusion(body *syntax.Body, g graph) *fusionPlan {
 		for _, in := range body.Instructions[b.first:b.end] {
 			if len(in.Operands) > 0 {
 				p.visit(in, heads[b])
-			} else if in.Guard != nil && (in.Opcode == "ret" || in.Opcode == "exit") {
-				p.exits++
+			}
+			if splitsBlock(in) {
+				p.splits++
 			}
 		}
 	}
@@ -153,6 +162,54 @@ func endsInProduct(in *syntax.Instruction) bool {
 	return false
 }
 
+// splitsBlock reports whether ptxas ends a block at an instruction, as it does where it expands one to code with a branch.
+func splitsBlock(in *syntax.Instruction) bool {
+	has := func(name string) bool { return slices.Contains(in.Modifiers, name) }
+	switch in.Opcode {
+	case "ret", "exit":
+		return in.Guard != nil
+	case "div", "rem", "sqrt", "rcp":
+		return !has("approx") && !has("full") && !has("u32")
+	case "rsqrt":
+		return has("f64") && !has("ftz")
+	case "membar", "fence", "call":
+		return true
+	}
+	return false
+}
+
+// noteBanked finds the registers whose values an instruction can take straight from a bank of constants.
+func (p *planner) noteBanked(in *syntax.Instruction) {
+	source := in.Operands[1]
+	isBanked := (in.Opcode == "mov" || in.Opcode == "neg") && p.banked[source.Variable]
+	if in.Opcode == "ld" && source.Form == syntax.Address && len(source.Parts) == 1 && source.Parts[0].Variable != nil {
+		v := source.Parts[0].Variable
+		isBanked = v.Space == syntax.Const || slices.Contains(p.params, v)
+	}
+	eachResult(in, func(v *syntax.Variable) { p.banked[v] = isBanked && p.writes[v] == 1 })
+}
+
+// travels reports whether a product has a factor that needs no register.
+func (p *planner) travels(in *syntax.Instruction) bool {
+	if in.Opcode != "mul" {
+		return !p.varies(in.Operands[len(in.Operands)-1])
+	}
+	return slices.ContainsFunc(in.Operands[1:], func(o syntax.Operand) bool { return !p.varies(o) || p.banked[o.Variable] })
+}
+
+// find returns any product that a register has in a block. ok is false if another block may have left anything there.
+func (p *planner) find(v *syntax.Variable, b *block) (c *candidate, ok bool) {
+	if c, ok = p.held[b][v]; !ok {
+		c, ok = p.travellers[v]
+	}
+	return c, ok
+}
+
+func (p *planner) productIn(o syntax.Operand, b *block) *candidate {
+	c, _ := p.find(o.Variable, b)
+	return c
+}
+
 func (p *planner) visit(in *syntax.Instruction, b *block) {
 	result, sources, held := in.Operands[0].Variable, in.Operands[1:], p.held[b]
 	isSure := result != nil && in.Guard == nil && len(sources) > 0
@@ -161,18 +218,24 @@ func (p *planner) visit(in *syntax.Instruction, b *block) {
 			p.constants[result] = literal
 		}
 	}
+	if in.Guard == nil && len(sources) > 0 {
+		p.noteBanked(in)
+	}
 	var made *candidate
 	if isSure && (in.Opcode == "mov" || in.Opcode == "neg" && isOpen(in)) {
-		made = held[sources[0].Variable]
+		made = p.productIn(sources[0], b)
 	}
 	if made == nil {
 		p.read(in, b)
 	}
 	if isSure && endsInProduct(in) && slices.ContainsFunc(sources, p.varies) {
-		made = &candidate{Instruction: in, exits: p.exits}
+		made = &candidate{Instruction: in, splits: p.splits, travels: p.travels(in)}
 	}
 	if made != nil {
 		p.holders[result] = true
+	}
+	if made != nil && made.travels && p.writes[result] == 1 {
+		p.travellers[result] = made
 	}
 	eachResult(in, func(v *syntax.Variable) {
 		if in.Guard == nil {
@@ -185,22 +248,24 @@ func (p *planner) visit(in *syntax.Instruction, b *block) {
 
 // read notes an instruction's uses of registers.
 func (p *planner) read(in *syntax.Instruction, b *block) {
-	sources, held := in.Operands[1:], p.held[b]
+	sources := in.Operands[1:]
 	isSum := (in.Opcode == "add" || in.Opcode == "sub") && isOpen(in, "sat") && len(sources) == 2
+	var operands [3]*candidate
 	if isSum {
-		p.sums = append(p.sums, openSum{in, [3]*candidate{1: held[sources[0].Variable], 2: held[sources[1].Variable]}})
+		operands = [3]*candidate{1: p.productIn(sources[0], b), 2: p.productIn(sources[1], b)}
+		p.sums = append(p.sums, openSum{in, operands})
 	}
 	eachVariable(sources, func(v *syntax.Variable) {
-		c, isWritten := held[v]
-		if !isWritten {
+		c, isKnown := p.find(v, b)
+		if !isKnown {
 			p.readers[v] = append(p.readers[v], b)
 		}
 		if c == nil {
 			return
 		}
 		c.sums++
-		fits := isSum && c.exits == p.exits && agree(in, c.Instruction)
-		c.isBarred = c.isBarred || !fits || held[sources[0].Variable] == held[sources[1].Variable]
+		fits := isSum && (c.travels || c.splits == p.splits) && agree(in, c.Instruction)
+		c.isBarred = c.isBarred || !fits || operands[1] == operands[2]
 	})
 }
 

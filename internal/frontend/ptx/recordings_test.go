@@ -54,13 +54,18 @@ func TestFusion(t *testing.T) {
 func TestFusionAcrossStatements(t *testing.T) {
 	const fused, apart = 0x33800000, 0
 	for code, want := range map[string]uint64{
-		"mul.f32 y0,x0,x0; add.f32 y0,y0,x1":                                         fused,
-		"mul.f32 y0,x0,x0; add.sat.f32 y0,y0,x1":                                     fused,
-		"mul.f32 y0,x0,x0; bra NEXT; NEXT: add.f32 y0,y0,x1":                         fused,
-		"mul.f32 x0,x0,x0; add.f32 y0,x0,x1; mov.f32 x0,x1; st.global.f32 [from],x0": fused,
-		"mul.f32 x0,x0,x0; add.f32 y0,x0,x1; @p2 ret; st.global.f32 [from],x0":       apart,
-		"mul.f32 y0,x0,x0; @p2 ret; add.f32 y0,y0,x1":                                apart,
-		"mul.f32 y0,0f3F800800,0f3F800800; add.f32 y0,y0,x1":                         apart,
+		"mul.f32 y0,x0,x0; add.f32 y0,y0,x1":                                                                 fused,
+		"mul.f32 y0,x0,x0; add.sat.f32 y0,y0,x1":                                                             fused,
+		"mul.f32 y0,x0,x0; bra NEXT; NEXT: add.f32 y0,y0,x1":                                                 fused,
+		"mul.f32 x0,x0,x0; add.f32 y0,x0,x1; mov.f32 x0,x1; st.global.f32 [from],x0":                         fused,
+		"mul.f32 x0,x0,x0; add.f32 y0,x0,x1; @p2 ret; st.global.f32 [from],x0":                               apart,
+		"mul.f32 y0,x0,x0; @p2 ret; add.f32 y0,y0,x1":                                                        apart,
+		"mul.f32 y0,x0,x0; div.rn.f32 x0,x0,x1; add.f32 y0,y0,x1":                                            apart,
+		"mul.f32 y0,x0,x0; membar.gl; add.f32 y0,y0,x1":                                                      apart,
+		"mul.f32 y0,x0,0f3F800800; div.rn.f32 x0,x0,x1; add.f32 y0,y0,x1":                                    fused,
+		".reg .f32 q; mul.f32 q,x0,0f3F800800; @p2 bra NEXT; st.global.f32 [from],x0; NEXT: add.f32 y0,q,x1": fused,
+		".reg .f32 q; mul.f32 q,x0,x0; @p2 bra NEXT; st.global.f32 [from],x0; NEXT: add.f32 y0,q,x1":         apart,
+		"mul.f32 y0,0f3F800800,0f3F800800; add.f32 y0,y0,x1":                                                 apart,
 	} {
 		p := &probe{spelling: code, own: []string{code}}
 		for _, typ := range []string{"f32", "f32", "pred"} {

@@ -66,6 +66,9 @@ func generate(t *testing.T, c suite.Case, math vendors.Math) driver.Code {
 func TestGeneratedCodeCompiles(t *testing.T) {
 	nvrtc := realCompiler(t)
 	for _, c := range suite.Cases() {
+		if c.Name == "library/conjugate_gradient" {
+			continue // the generator refuses its grid barrier, as TestSuite of package executors checks
+		}
 		for _, math := range []vendors.Math{vendors.Exact, vendors.Default} {
 			t.Run(c.Name+"/"+string(math), func(t *testing.T) {
 				t.Parallel()
